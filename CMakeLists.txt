@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  errsift
+  VERSION 0.1.0
+  DESCRIPTION "Turns a flood of error logs into the kinds of error behind it"
+  LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+option(ERRSIFT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ERRSIFT_WERROR "Treat compiler warnings as errors" OFF)
+set(ERRSIFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+errsift_add_folders(proto core server client)
+if(ERRSIFT_TESTS)
+  enable_testing()
+  errsift_add_folders(tests)
+endif()
