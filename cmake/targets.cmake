@@ -55,6 +55,20 @@ function(errsift_test name)
                                           ENVIRONMENT "RC_PARAMS=seed=7733")
 endfunction()
 
+# errsift_fuzzer(NAME SOURCES ... DEPS ...) declares the libFuzzer program NAME_fuzzer in builds
+# with AddressSanitizer. As a test it replays the inputs in corpus/NAME beside its source.
+function(errsift_fuzzer name)
+  if(NOT ERRSIFT_SANITIZE MATCHES address)
+    return()
+  endif()
+  errsift_program(${name}_fuzzer ${ARGN})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${name}_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                  "${PROJECT_BINARY_DIR}/test-bin")
+  add_test(NAME ${name}_corpus COMMAND ${name}_fuzzer -runs=0 corpus/${name}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
 # errsift_embed(TARGET FUNCTION FILE) defines `std::string_view errsift::FUNCTION()`, which
 # returns the file's bytes, so that the programs need nothing from the checkout at run time.
 function(errsift_embed target function file)
