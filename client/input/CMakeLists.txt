@@ -1,0 +1,1 @@
+errsift_library(input HOT SOURCES input.cc DEPS errsift_layout)

@@ -1,0 +1,1 @@
+errsift_library(layout HOT SOURCES layouts.cc DEPS errsift_base)
