@@ -1,0 +1,4 @@
+errsift_library(
+  cluster HOT
+  SOURCES cluster.cc slots.cc
+  DEPS errsift_extract)
