@@ -1,0 +1,50 @@
+// Finds any of a set of literals in one SIMD pass, ignoring ASCII case. It never allocates while
+// searching, needs no padding after the text, and threads may share it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+namespace errsift {
+
+class LiteralFinder {
+ public:
+  // Takes a literal's index and the offset where it starts. Returns whether to go on.
+  using Visitor = absl::FunctionRef<bool(size_t literal, size_t offset)>;
+
+  // No literal may be empty.
+  explicit LiteralFinder(std::vector<std::string> literals = {});
+
+  // Visits every occurrence once, roughly from left to right.
+  void Find(std::string_view text, Visitor visit) const;
+
+  bool FindsAny(std::string_view text) const;
+
+  // The pass compares only the rarest kProbeBytes adjacent bytes of each literal, its probe.
+  // Literals share eight buckets, and a table maps half a byte to the buckets that allow it.
+  static constexpr size_t kProbeBytes = 4;
+  struct Tables {
+    alignas(16) uint8_t low[kProbeBytes][16];
+    alignas(16) uint8_t high[kProbeBytes][16];
+  };
+
+ private:
+  struct Probe {
+    uint32_t bytes;  // with the case bit set
+    uint32_t mask;   // of the bytes in use
+    size_t literal;
+    size_t offset;  // in the literal
+  };
+
+  std::vector<std::string> literals_;
+  std::array<std::vector<Probe>, 8> buckets_;
+  Tables tables_{};
+};
+
+}  // namespace errsift
