@@ -1,0 +1,6 @@
+errsift_library(
+  workload HOT
+  SOURCES message_plan.cc workload.cc workload_flags.cc workload_kinds.cc workload_layouts.cc
+  DEPS errsift_base absl::flags absl::flags_parse)
+errsift_embed(errsift_workload WorkloadKindsText tests/bench/kinds.txt)
+errsift_program(errsift-workload SOURCES workload_main.cc DEPS errsift_workload)
