@@ -29,6 +29,10 @@ struct JournalOptions {
 
   // Told how long each commit took and how many bytes it stored, on any thread. May be unset.
   std::function<void(absl::Duration, size_t bytes)> on_commit;
+
+  // The least log between two snapshots of a tenant. More means fewer snapshots, and more to keep
+  // and to replay at the start.
+  int64_t compact_after_bytes = int64_t{4} << 20;
 };
 
 // UNAVAILABLE when the database cannot be reached; trying again may help.
