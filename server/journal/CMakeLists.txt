@@ -1,7 +1,7 @@
 errsift_library(journal SOURCES memory_journal.cc DEPS errsift_base)
 
 errsift_library(
-  durable_journal
+  durable_journal HOT
   SOURCES backup.cc
           copy.cc
           data_folder.cc

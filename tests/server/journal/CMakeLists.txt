@@ -11,3 +11,5 @@ execute_process(COMMAND pg_config --bindir OUTPUT_VARIABLE postgres_bin
 target_compile_definitions(journal_test PRIVATE POSTGRES_BIN="${postgres_bin}")
 
 errsift_fuzzer(journal_block SOURCES block_fuzzer.cc DEPS errsift_durable_journal)
+
+errsift_program(errsift-journal-benchmark SOURCES benchmark.cc DEPS errsift_durable_journal)
