@@ -2,6 +2,7 @@
 #
 #   at      keywords, in any case. The regex is tried only where one of them starts.
 #   words   the same, but only where a word starts.
+#   after   one of these words must come just before the keyword.
 #   back    start earlier: before any letters, digits and these bytes that precede the keyword.
 #   match   an RE2 regex over bytes, anchored at the start. The secret is its first group, or all of it.
 #           A part that can fail after reading far must be bounded, or time is not linear.
@@ -45,8 +46,8 @@ rules:
     then: token
     unless: '0x[0-9a-f]{1,16}|\d{1,5}'
   - at: key
-    back: _-.
-    match: '(?i)[\w.-]*(?:api|app|access|account|auth|client|private|secret|signing|encryption|master|license|subscription|shared|session|ssh)[_.-]?key{suffix}{is}'
+    after: api app access account auth client private secret signing encryption master license subscription shared session ssh
+    match: '(?i)key{suffix}{is}'
     then: token
   - at: '?key= &key= ?sig= &sig= ?code= &code= ?auth= &auth='
     match: '.\w+=([\w%+/.~-]{16,}=*)'
@@ -60,7 +61,7 @@ rules:
   - at: password
     match: '(?i)password(?: is| was)? ([a-z]+[0-9!@#$%^&*][^\s"'',]*)'
   - at: <password <passwd <secret <token <apikey <api_key :password
-    match: '(?i).(?:passw(?:or)?d|secret|token|api_?key)(?: [^<>]{0,200})?>(?:<!\[CDATA\[)?([^<]+)'
+    match: '(?i).(?:passw(?:or)?d|secret|token|api_?key)(?: [^<>:]*(?::[^<>:p][^<>:]*)*)?>(?:<!\[CDATA\[)?([^<]+)'
   - at: '"password '
     match: '(?i)"password\w{0,16}", ?"([^"]+)"\]'
   - at: ;password= ;pwd=
@@ -71,9 +72,12 @@ rules:
 
   # Headers.
   - at: authorization
-    match: '(?i)authorization{is}(?:\[?\\*["'']?(?:bearer|basic|token|negotiate|ntlm|apikey) +)?'
+    match: '(?i)authorization{is}\[?\\*["'']?(?:bearer|basic|token|negotiate|ntlm|apikey) +'
+    then: password
+  - at: authorization
+    match: '(?i)authorization{is}'
     then: token
-    unless: '(?i)(?:bearer|basic|digest)\b.*'
+    unless: '(?i)\W*(?:bearer|basic|token|negotiate|ntlm|apikey|digest|oauth|aws\w*|sharedkey)\b.*'
   - at: authorization
     match: '(?i)authorization{is}\[?\\*["'']?(?:digest|oauth|aws\S{0,20}|sharedkey) ([^\r\n]+)'
   - words: bearer
@@ -94,10 +98,10 @@ rules:
     then: password
     unless: '--?[a-z-]+'
   - words: mysql mariadb
-    match: '(?:mysql|mariadb)[a-z-]{0,8}(?: [^\s|;]{1,80}){0,12}? -p'
+    match: '(?:mysql|mariadb)[a-z-]{0,8}(?: [^\s|;]+){0,12}? -p'
     then: password
   - words: sshpass redis-cli docker mongo
-    match: '(?:sshpass -p ?|(?:docker login|mongo[a-z]{0,8})(?: \S{1,80}){0,8}? -p |redis-cli(?: \S{1,80}){0,8}? -a )'
+    match: '(?:sshpass -p ?|(?:docker login|mongo[a-z]{0,8})(?: \S+){0,8}? -p |redis-cli(?: \S+){0,8}? -a )'
     then: password
   - at: -u
     match: '(?:-u ?|-user[ =])\\*["'']?[\w.@-]{1,64}:([^\s"''\\]+)'
@@ -105,11 +109,11 @@ rules:
 
   # Credentials in URLs and connection strings.
   - at: ://
-    match: '://[^\s:/"]{0,128}:((?:[^\s/"]{0,256}|[^\s:/"0-9][^\s:"@]{0,64}))@'
+    match: '://[^\s:/"]*:([^\s/"]*|[^\s:/"0-9][^\s:"@]*)@'
   - at: ://
-    match: '://([\w.~%-]{16,256})@'
+    match: '://([\w.~%-]{16,})@'
   - at: ://
-    match: '://[\w.-]{0,64}:([^\s/"@\\]{1,128})$'
+    match: '://[\w.-]*:([^\s/"@\\]+)$'
     unless: '(?:\d+|<\S+>|[a-z]*port)(?:\W.*)?'
   - at: '@tcp( @unix('
     back: _.:!#$%^&*+~-
@@ -123,7 +127,8 @@ rules:
   - at: '-----begin'
     match: '-----BEGIN[ A-Z]{0,24} PRIVATE KEY[ A-Z]{0,8}-----(?:[^-]|-[^-])*(?:-----END[ A-Z]{0,40}-*)?'
   - words: eyj
-    match: 'eyJ(?:hbGci|0eXAi|raWQi|[\w-]{8,512}\.)[\w.-]*[\w-]'
+    match: 'eyJ[\w.-]*[\w-]'
+    unless: '.{0,7}'
   - words: akia asia aiza ya29.
     match: '(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,}|ya29\.[\w.-]{16,}'
   - words: ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox npm_ pypi- hvs. shpat_ whsec_ sk_live_ sk_test_ rk_live_ sk- sg. hf_

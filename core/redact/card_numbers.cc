@@ -27,7 +27,7 @@ bool HasIssuerPrefix(std::string_view digits, bool grouped) {
   const std::string_view two = digits.substr(0, 2);
   switch (digits.size()) {
     case 14:
-      return two == "30" || two == "36" || two == "38";
+      return grouped && (two == "30" || two == "36" || two == "38");
     case 15:
       return two == "34" || two == "37";
     case 16:
@@ -50,7 +50,8 @@ bool IsCard(std::string_view digits, bool grouped, std::string_view before) {
       R"((?:(?:\b[a-z]?|_)(?i:ids?|ts|no|seq)|Ids?|ID|No|(?i:time|stamp|offset|order|trace|span))\W*$)",
       RegexUnit::kByte);
   if (RE2::PartialMatch(before, *card_label)) return true;
-  return HasIssuerPrefix(digits, grouped) && (grouped || !RE2::PartialMatch(before, *id_label));
+  return HasIssuerPrefix(digits, grouped) &&
+         (grouped || !(before.ends_with('-') || RE2::PartialMatch(before, *id_label)));
 }
 
 // The end of the card number that starts at `begin`, or 0. Groups of digits have one separator.

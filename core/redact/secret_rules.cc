@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -27,6 +28,7 @@ namespace {
 // The fields are described in config/redaction-rules.yaml.
 struct SecretRule {
   SecretKind kind;
+  std::vector<std::string> after;
   std::string back;
   bool whole_word;
   std::string then;
@@ -48,6 +50,13 @@ std::vector<std::string> BuiltInWords(const ConfigNode& node) {
 bool StartsWord(std::string_view text, size_t at) {
   return at == 0 || !absl::ascii_isalnum(text[at - 1]) || (at >= 2 && text[at - 2] == '\\') ||
          (absl::ascii_islower(text[at - 1]) && absl::ascii_isupper(text[at]));
+}
+
+bool EndsWithWord(std::string_view text, const std::vector<std::string>& words) {
+  if (text.ends_with('_') || text.ends_with('-') || text.ends_with('.')) text.remove_suffix(1);
+  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+    return absl::EndsWithIgnoreCase(ToAbsl(text), word);
+  });
 }
 
 // Whether the text holds only masks ("<*>", "<redacted>", "****") and the like.
@@ -73,18 +82,25 @@ class SecretRules {
   }
 
   void Find(std::string_view text, SecretKinds kinds, std::vector<SecretSpan>& spans) const {
-    // A rule skips keywords in text that it has read, which keeps the time linear.
-    std::vector<size_t> read_to;
+    std::vector<std::pair<size_t, size_t>> hits;  // rule and offset
     keywords_.Find(text, [&](size_t keyword, size_t at) {
-      const size_t index = rule_of_keyword_[keyword];
-      const SecretRule& rule = rules_[index];
-      if (!kinds[rule.kind] || (rule.whole_word && !StartsWord(text, at))) return true;
-      read_to.resize(rules_.size());
-      if (at < read_to[index]) return true;
-      const SecretSpan span = Apply(rule, text, at, read_to[index]);
-      if (!IsMasked(span.In(text))) spans.push_back(span);
+      const SecretRule& rule = rules_[rule_of_keyword_[keyword]];
+      if (kinds[rule.kind] && (!rule.whole_word || StartsWord(text, at)) &&
+          (rule.after.empty() || EndsWithWord(text.substr(0, at), rule.after))) {
+        hits.emplace_back(rule_of_keyword_[keyword], at);
+      }
       return true;
     });
+    std::sort(hits.begin(), hits.end());
+    // A rule skips keywords in text that it has read, which keeps the time linear.
+    size_t read_to = 0;
+    for (size_t i = 0; i < hits.size(); ++i) {
+      const auto [rule, at] = hits[i];
+      if (i > 0 && rule != hits[i - 1].first) read_to = 0;
+      if (at < read_to) continue;
+      const SecretSpan span = Apply(rules_[rule], text, at, read_to);
+      if (!IsMasked(span.In(text))) spans.push_back(span);
+    }
   }
 
   size_t CompileAll() const {
@@ -108,9 +124,9 @@ class SecretRules {
       }
       const ConfigNode kind = item["kind"];
       rules_.push_back({kind.present() ? ReadSecretKind(kind).value() : kCredentialSecret,
-                        BuiltInText(item["back"]), item["words"].present(),
-                        BuiltInText(item["then"]), LazyRegex(match, RegexUnit::kByte),
-                        std::nullopt});
+                        BuiltInWords(item["after"]), BuiltInText(item["back"]),
+                        item["words"].present(), BuiltInText(item["then"]),
+                        LazyRegex(match, RegexUnit::kByte), std::nullopt});
       if (const ConfigNode unless = item["unless"]; unless.present()) {
         rules_.back().unless.emplace(BuiltInText(unless), RegexUnit::kByte);
       }
@@ -125,6 +141,7 @@ class SecretRules {
   // The secret at a keyword, or an empty span.
   SecretSpan Apply(const SecretRule& rule, std::string_view text, size_t at,
                    size_t& read_to) const {
+    const size_t keyword = at;
     while (!rule.back.empty() && at > read_to &&
            (absl::ascii_isalnum(text[at - 1]) || rule.back.find(text[at - 1]) != rule.back.npos)) {
       --at;
@@ -134,7 +151,10 @@ class SecretRules {
     const RE2& regex = *rule.match;
     re2::StringPiece groups[2];
     const int last = std::min(regex.NumberOfCapturingGroups(), 1);
-    if (!regex.Match(text, at, text.size(), RE2::ANCHOR_START, groups, last + 1)) return {};
+    if (!regex.Match(text, at, text.size(), RE2::ANCHOR_START, groups, last + 1)) {
+      read_to = keyword + 1;
+      return {};
+    }
     const size_t begin = groups[last].data() - text.data();
     SecretSpan span = {begin, begin + groups[last].size()};
     read_to = span.end;

@@ -45,7 +45,7 @@ bool StartsWithKey(std::string_view text) {
   constexpr size_t kLongestKey = 40;
   text = text.substr(0, kLongestKey);
   const auto end = std::find_if(text.begin(), text.end(), [](char c) {
-    return !absl::ascii_isalnum(c) && !IsOneOf(c, "_.-");
+    return !absl::ascii_isalnum(c) && !IsOneOf(c, "_.-[]");
   });
   return end != text.begin() && end != text.end() && IsOneOf(*end, "=:");
 }
@@ -77,6 +77,8 @@ size_t BareEnd(std::string_view text, size_t begin, bool spaces) {
 }  // namespace
 
 ValueExtent FindValueExtent(std::string_view text, size_t at, bool spaces) {
+  // Python writes bytes as b'value'.
+  if (text.substr(at).starts_with("b'") || text.substr(at).starts_with("u'")) ++at;
   const size_t mark = SkipBackslashes(text, at);
   if (mark < text.size() && IsQuoteMark(text[mark])) {
     // In CSV, the quotes of a quoted field come in pairs: ""password"":""value"".

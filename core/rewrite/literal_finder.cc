@@ -20,49 +20,64 @@ HWY_BEFORE_NAMESPACE();
 namespace errsift::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Calls `check` with each offset where a probe may start and its buckets, until it returns false.
-void ScanForProbes(const LiteralFinder::Tables& tables, std::string_view text,
-                   absl::FunctionRef<bool(size_t, uint8_t)> check) {
-  constexpr size_t kProbeBytes = LiteralFinder::kProbeBytes;
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+// Calls `check` with each offset where a probe may start and its bucket, until it returns false.
+// Returns the offset from which it has not looked, which leaves fewer than kProbeBytes.
+size_t ScanForProbes(const std::vector<LiteralFinder::Tables>& all_tables, std::string_view text,
+                     absl::FunctionRef<bool(size_t, size_t)> check) {
 #if HWY_TARGET == HWY_SCALAR
   for (size_t at = 0; at < text.size(); ++at) {
-    uint8_t buckets = 0xFF;
-    for (size_t i = 0; i < kProbeBytes && at + i < text.size(); ++i) {
-      buckets &= tables.low[i][bytes[at + i] & 15] & tables.high[i][bytes[at + i] >> 4];
+    for (size_t bucket = 0; bucket < all_tables.size() * 8; ++bucket) {
+      if (!check(at, bucket)) return text.size();
     }
-    if (buckets != 0 && !check(at, buckets)) return;
   }
+  return text.size();
 #else
+  constexpr size_t kProbeBytes = LiteralFinder::kProbeBytes;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  const auto check_each = [&](size_t at, const LiteralFinder::Tables& tables, unsigned buckets) {
+    for (; buckets != 0; buckets &= buckets - 1) {
+      if (!check(at, (&tables - all_tables.data()) * 8 + std::countr_zero(buckets))) return false;
+    }
+    return true;
+  };
+  size_t done = 0;
   constexpr size_t kMaxLanes = 64;
   const hn::CappedTag<uint8_t, kMaxLanes> d;
   const size_t lanes = hn::Lanes(d);
-  uint8_t tail[kMaxLanes + kProbeBytes];
-  for (size_t at = 0; at < text.size(); at += lanes) {
-    const uint8_t* block = bytes + at;
-    const size_t left = text.size() - at;
-    if (HWY_UNLIKELY(left < lanes + kProbeBytes - 1)) {
-      std::memset(tail, 0, sizeof tail);
-      block = static_cast<const uint8_t*>(std::memcpy(tail, block, left));
-    }
-    auto buckets = hn::Set(d, 0xFF);
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < kProbeBytes; ++i) {
-      const auto v = hn::LoadU(d, block + i);
-      buckets &= hn::TableLookupBytes(hn::LoadDup128(d, tables.low[i]), v & hn::Set(d, 15)) &
-                 hn::TableLookupBytes(hn::LoadDup128(d, tables.high[i]), hn::ShiftRight<4>(v));
-    }
-    const auto hit = buckets != hn::Zero(d);
-    if (HWY_LIKELY(hn::AllFalse(d, hit))) continue;
-    uint8_t lane_buckets[kMaxLanes];
-    uint64_t hits = 0;
-    hn::StoreU(buckets, d, lane_buckets);
-    hn::StoreMaskBits(d, hit, reinterpret_cast<uint8_t*>(&hits));
-    for (; hits != 0; hits &= hits - 1) {
-      const size_t lane = std::countr_zero(hits);
-      if (lane < left && !check(at + lane, lane_buckets[lane])) return;
-    }
+  const size_t block_bytes = lanes + kProbeBytes - 1;
+  uint8_t padded[kMaxLanes + kProbeBytes];
+  if (text.size() < block_bytes) {
+    std::memset(padded, 0, sizeof padded);
+    std::copy(text.begin(), text.end(), padded);
+    bytes = padded;
   }
+  // The last block overlaps the one before it, so that nothing is read past the text.
+  for (const size_t last = std::max(text.size(), block_bytes) - block_bytes; done < last + lanes;) {
+    const size_t at = std::min(done, last);
+    for (const LiteralFinder::Tables& tables : all_tables) {
+      const auto allowing = [&](size_t i) HWY_ATTR {
+        const auto v = hn::LoadU(d, bytes + at + i);
+        return hn::TableLookupBytes(hn::LoadDup128(d, tables.low[i]), v & hn::Set(d, 15)) &
+               hn::TableLookupBytes(hn::LoadDup128(d, tables.high[i]), hn::ShiftRight<4>(v));
+      };
+      static_assert(kProbeBytes == 4);
+      const auto buckets = allowing(0) & allowing(1) & allowing(2) & allowing(3);
+      const auto hit = buckets != hn::Zero(d);
+      if (HWY_LIKELY(hn::AllFalse(d, hit))) continue;
+      uint8_t lane_buckets[kMaxLanes];
+      uint64_t hits = 0;
+      hn::StoreU(buckets, d, lane_buckets);
+      hn::StoreMaskBits(d, hit, reinterpret_cast<uint8_t*>(&hits));
+      for (hits &= ~uint64_t{0} << (done - at); hits != 0; hits &= hits - 1) {
+        const size_t lane = std::countr_zero(hits);
+        if (at + lane < text.size() && !check_each(at + lane, tables, lane_buckets[lane])) {
+          return text.size();
+        }
+      }
+    }
+    done = at + lanes;
+  }
+  return done;
 #endif
 }
 
@@ -75,13 +90,17 @@ namespace {
 
 HWY_EXPORT(ScanForProbes);
 
+// More make false alarms dominate: 80 keywords in one set of tables ran at 0.1 GB/s.
+constexpr size_t kProbesPerTables = 16;
+
 // Up to four bytes, with the bit that tells a letter's case set in each.
 uint32_t FoldedWord(std::string_view text) {
   uint32_t word = 0;
   if (text.size() >= sizeof word) {
     std::memcpy(&word, text.data(), sizeof word);
   } else {
-    std::memcpy(&word, text.data(), text.size());
+    for (size_t i = 0; i < text.size(); ++i)
+      word |= uint32_t{static_cast<uint8_t>(text[i])} << 8 * i;
   }
   return word | 0x20202020;
 }
@@ -112,16 +131,22 @@ LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std:
   }
   // Probes that are alike share a bucket, which keeps its false alarms few.
   std::sort(probes.begin(), probes.end());
+  tables_.resize((probes.size() + kProbesPerTables - 1) / kProbesPerTables);
+  buckets_.resize(tables_.size() * 8);
   for (size_t rank = 0; rank < probes.size(); ++rank) {
     const auto& [size, probe, literal] = probes[rank];
     const size_t bucket = rank * buckets_.size() / probes.size();
+    if (size < kProbeBytes) {
+      starts_short_literal_.set(static_cast<uint8_t>(probe[0]));
+      starts_short_literal_.set(static_cast<uint8_t>(absl::ascii_toupper(probe[0])));
+    }
     const auto mask = static_cast<uint32_t>((uint64_t{1} << 8 * size) - 1);
     buckets_[bucket].push_back({FoldedWord(probe) & mask, mask, literal,
                                 static_cast<size_t>(probe.data() - literals_[literal].data())});
     for (size_t i = 0; i < kProbeBytes; ++i) {
       const auto allow = [&](uint8_t byte) {
-        tables_.low[i][byte & 15] |= 1 << bucket;
-        tables_.high[i][byte >> 4] |= 1 << bucket;
+        tables_[bucket / 8].low[i][byte & 15] |= 1 << bucket % 8;
+        tables_[bucket / 8].high[i][byte >> 4] |= 1 << bucket % 8;
       };
       if (i < size) {
         allow(probe[i]);
@@ -135,21 +160,25 @@ LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std:
 
 void LiteralFinder::Find(std::string_view text, Visitor visit) const {
   if (literals_.empty()) return;
-  const auto check = [&](size_t at, uint8_t buckets) {
+  const auto check = [&](size_t at, size_t bucket) {
     const uint32_t word = FoldedWord(text.substr(at));
-    for (; buckets != 0; buckets &= buckets - 1) {
-      for (const Probe& probe : buckets_[std::countr_zero(buckets)]) {
-        if ((word & probe.mask) != probe.bytes || at < probe.offset) continue;
-        const size_t start = at - probe.offset;
-        if (absl::StartsWithIgnoreCase(ToAbsl(text.substr(start)), literals_[probe.literal]) &&
-            !visit(probe.literal, start)) {
-          return false;
-        }
+    for (const Probe& probe : buckets_[bucket]) {
+      if ((word & probe.mask) != probe.bytes || at < probe.offset) continue;
+      const size_t start = at - probe.offset;
+      if (absl::StartsWithIgnoreCase(ToAbsl(text.substr(start)), literals_[probe.literal]) &&
+          !visit(probe.literal, start)) {
+        return false;
       }
     }
     return true;
   };
-  HWY_DYNAMIC_DISPATCH(ScanForProbes)(tables_, text, check);
+  for (size_t at = HWY_DYNAMIC_DISPATCH(ScanForProbes)(tables_, text, check); at < text.size();
+       ++at) {
+    if (!starts_short_literal_[static_cast<uint8_t>(text[at])]) continue;
+    for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+      if (!check(at, bucket)) return;
+    }
+  }
 }
 
 bool LiteralFinder::FindsAny(std::string_view text) const {

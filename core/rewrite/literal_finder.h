@@ -2,7 +2,7 @@
 // searching, needs no padding after the text, and threads may share it.
 #pragma once
 
-#include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -21,13 +21,13 @@ class LiteralFinder {
   // No literal may be empty.
   explicit LiteralFinder(std::vector<std::string> literals = {});
 
-  // Visits every occurrence once, roughly from left to right.
+  // Visits every occurrence once, in no set order.
   void Find(std::string_view text, Visitor visit) const;
 
   bool FindsAny(std::string_view text) const;
 
   // The pass compares only the rarest kProbeBytes adjacent bytes of each literal, its probe.
-  // Literals share eight buckets, and a table maps half a byte to the buckets that allow it.
+  // Probes lie in buckets. For each eight buckets, tables map half a byte to those that allow it.
   static constexpr size_t kProbeBytes = 4;
   struct Tables {
     alignas(16) uint8_t low[kProbeBytes][16];
@@ -43,8 +43,9 @@ class LiteralFinder {
   };
 
   std::vector<std::string> literals_;
-  std::array<std::vector<Probe>, 8> buckets_;
-  Tables tables_{};
+  std::vector<std::vector<Probe>> buckets_;
+  std::vector<Tables> tables_;
+  std::bitset<256> starts_short_literal_;
 };
 
 }  // namespace errsift

@@ -77,7 +77,8 @@ class PaperShaper {
       } else if (const size_t foreign = ForeignTextSize(); foreign > 0) {
         Replace(foreign, "\x80");
       } else {
-        Replace(1, rest_.substr(0, 1));
+        *out_++ = rest_[0];
+        rest_.remove_prefix(1);
       }
     }
     return {begin_, out_};

@@ -69,6 +69,8 @@ std::vector<std::vector<std::string>> RequiredLiterals(std::string_view pattern)
       }
     }
   }
+  // Nearly every text holds one of a class such as \d.
+  std::erase_if(sets, [](const auto& set) { return set.size() > 4 && set[0].size() == 1; });
   return sets;
 }
 

@@ -127,6 +127,7 @@ bool Rewriter::Run(std::string_view text, std::string& buffer,
 
 std::string_view Rewriter::Apply(std::string_view text, std::string& buffer,
                                  std::vector<size_t>* fired) const {
+  if (rules_.empty()) return text;
   const bool matched = Run(text, buffer, [&](size_t rule) {
     if (fired != nullptr) fired->push_back(rule);
   });
