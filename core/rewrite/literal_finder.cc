@@ -137,6 +137,7 @@ LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std:
     const auto& [size, probe, literal] = probes[rank];
     const size_t bucket = rank * buckets_.size() / probes.size();
     if (size < kProbeBytes) {
+      short_buckets_ = bucket + 1;
       starts_short_literal_.set(static_cast<uint8_t>(probe[0]));
       starts_short_literal_.set(static_cast<uint8_t>(absl::ascii_toupper(probe[0])));
     }
@@ -175,7 +176,7 @@ void LiteralFinder::Find(std::string_view text, Visitor visit) const {
   for (size_t at = HWY_DYNAMIC_DISPATCH(ScanForProbes)(tables_, text, check); at < text.size();
        ++at) {
     if (!starts_short_literal_[static_cast<uint8_t>(text[at])]) continue;
-    for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+    for (size_t bucket = 0; bucket < short_buckets_; ++bucket) {
       if (!check(at, bucket)) return;
     }
   }

@@ -45,7 +45,9 @@ class LiteralFinder {
   std::vector<std::string> literals_;
   std::vector<std::vector<Probe>> buckets_;
   std::vector<Tables> tables_;
+  // Only a literal shorter than a probe can start in a text's last bytes. Those come first.
   std::bitset<256> starts_short_literal_;
+  size_t short_buckets_ = 0;
 };
 
 }  // namespace errsift
