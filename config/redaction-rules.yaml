@@ -8,13 +8,13 @@
 #           A part that can fail after reading far must be bounded, or time is not linear.
 #   then    the match is a key, and the secret is the value after it:
 #             password  any value but one of prose_words
-#             token     the same, but no plain word, and not punctuation alone
+#             token     the same, but in a sentence no plain word, nor punctuation alone
 #             line      a password that may hold spaces
 #   unless  a regex for whole values that are no secret.
 #   kind    credentials, unless given.
 parts:
   suffix: '(?:[_.-]?(?:key|base|value|hash|confirm(?:ation)?|new|old|text|string|str|data|b64|\d)){0,2}'
-  is: '(?:\\*["'']{1,2})?\]?(?:[ \t]*(?:=>|:=|[:=]|\xef\xbc\x9a)[ \t]*(?:Some\(|Optional\b)?|\\*["''], ?\\*["'']?value\\*["'']?[:=] ?|\\*["''] value=)'
+  is: '(?:\\*["'']{1,2})?\]?(?:[ \t]*(?:[=-]>|:=|[:=]|\xef\xbc\x9a)[ \t]*(?:Some\(|Optional\b)?|\\*["''], ?\\*["'']?value\\*["'']?[:=] ?|\\*["''] value=)'
 
 empty_values: 'null nil none undefined true false yes no empty redacted filtered hidden masked (null <nil> %s %v'
 
@@ -22,9 +22,9 @@ empty_values: 'null nil none undefined true false yes no empty redacted filtered
 prose_words: >
   a access account already an at authentication bad blank cannot can't changed connection context
   could couldn't denied did do does eof error exceeded expected expired failed failure field for
-  from has have hash in incorrect input insufficient internal invalid is it length locked mismatch
+  from has have hash in incorrect input insufficient internal invalid is it length locked malformed mismatch
   missing must need needs not ok operation or password permission please refused rejected request
-  required reset secret secrets server set should string success that the this timed timeout to
+  required reset revoked secret secrets server set should string success that the this timed timeout to
   token too unable unauthorized unavailable unexpected unknown unset unsupported user value was
   weak will with wrong you your
 
@@ -44,18 +44,22 @@ rules:
   - at: token credential signature sessionid session_id sessid
     match: '(?i)(?:token|credentials?|signature|sess(?:ion)?_?id){suffix}{is}'
     then: token
-    unless: '0x[0-9a-f]{1,16}|\d{1,5}'
+    unless: '0x[0-9a-f]{1,16}|\d{1,3}|\(.*'
   - at: key
     after: api app access account auth client private secret signing encryption master license subscription shared session ssh
     match: '(?i)key{suffix}{is}'
     then: token
   - at: '?key= &key= ?sig= &sig= ?code= &code= ?auth= &auth='
     match: '.\w+=([\w%+/.~-]{16,}=*)'
-  - words: auth
-    match: '(?i)auth\\*["'']? ?[:=] ?\\*["'']?([\w+/-]{16,}=*)'
-  - words: key token secret
-    match: '(?i)(?:key|token|secret)(?: is| provided:)? \\*["'']?([\w+=-]{20,})'
-    unless: '[A-Za-z_-]*|[a-z]+(?:[_-][a-z]+)+[_-]?[0-9a-z]{0,10}'
+  - words: auth jwt session sid
+    match: '(?i)(?:auth|jwt|session|sid)\\*["'']? ?[:=] ?\\*["'']?([\w+/-]{16,}=*)'
+  - words: token secret apikey api_key
+    match: '(?i)(?:token|secret|api_?key)(?: is)? \\*["'']?([\w+=-]{10,})'
+    unless: '[A-Za-z_-]*|[a-z]+(?:[_-][a-z]+)+[_-]?[0-9a-z]{0,5}|\w+=[^=].*'
+  - at: key
+    after: api access secret
+    match: '(?i)key(?: is| provided:)? \\*["'']?([\w+/-]{10,}=*)'
+    unless: '[A-Za-z_-]*'
   - at: password
     match: '(?i)password(?: is| was)? (?:\\*["'']([^\s"''\\]+))'
   - at: password
@@ -135,8 +139,9 @@ rules:
     match: '(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|shpat_|whsec_|[sr]k_(?:live|test)_)[\w-]{6,}|(?:npm_|hf_)[A-Za-z0-9]{30,}|(?:pypi-|hvs\.|sk-|SG\.)[\w-]{20,}(?:\.[\w-]{20,})?'
     unless: '(?:sk|pypi)-[a-z-]*'
 
+  # This rule comes last, as it gives way to the others.
   - kind: emails
     at: '@'
     back: ._%+-
-    match: '[\w.%+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b'
+    match: '(?:[\w.%+-]|[\xc3-\xd7][\x80-\xbf])+@(?:(?:[A-Za-z0-9-]|[\xc3-\xd7][\x80-\xbf])+\.)+[A-Za-z]{2,}\b'
     unless: 'git@.*|.*\.(?:service|socket|slice|timer|png|jpg|js|java)'

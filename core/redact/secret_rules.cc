@@ -53,10 +53,27 @@ bool StartsWord(std::string_view text, size_t at) {
 }
 
 bool EndsWithWord(std::string_view text, const std::vector<std::string>& words) {
-  if (text.ends_with('_') || text.ends_with('-') || text.ends_with('.')) text.remove_suffix(1);
+  if (!text.empty() && !absl::ascii_isalnum(text.back())) text.remove_suffix(1);
   return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
     return absl::EndsWithIgnoreCase(ToAbsl(text), word);
   });
+}
+
+// Where the run of letters, digits and `also` bytes that ends at `at` starts, but not before
+// `floor`. Letters of two bytes count: Latin, Greek, Cyrillic. Chinese has no spaces, so it ends a
+// run.
+size_t StartOfRun(std::string_view text, size_t at, size_t floor, std::string_view also) {
+  while (at > floor) {
+    if (absl::ascii_isalnum(text[at - 1]) || also.find(text[at - 1]) != std::string_view::npos) {
+      --at;
+    } else if (at - floor >= 2 && static_cast<uint8_t>(text[at - 2] - '\xc3') <= 0xD7 - 0xC3) {
+      at -= 2;
+    } else {
+      break;
+    }
+  }
+  // The letter of an escape such as "\n" is no part of what follows it.
+  return at + (at > 0 && text[at - 1] == '\\' && absl::ascii_isalpha(text[at]) ? 1 : 0);
 }
 
 // Whether the text holds only masks ("<*>", "<redacted>", "****") and the like.
@@ -94,12 +111,16 @@ class SecretRules {
     std::sort(hits.begin(), hits.end());
     // A rule skips keywords in text that it has read, which keeps the time linear.
     size_t read_to = 0;
+    absl::flat_hash_set<size_t> secret_ends;
     for (size_t i = 0; i < hits.size(); ++i) {
       const auto [rule, at] = hits[i];
       if (i > 0 && rule != hits[i - 1].first) read_to = 0;
-      if (at < read_to) continue;
+      // In "user:password@host.example" the host is no address.
+      if (at < read_to || (rules_[rule].kind == kEmailSecret && secret_ends.contains(at))) continue;
       const SecretSpan span = Apply(rules_[rule], text, at, read_to);
-      if (!IsMasked(span.In(text))) spans.push_back(span);
+      if (IsMasked(span.In(text))) continue;
+      spans.push_back(span);
+      secret_ends.insert(span.end);
     }
   }
 
@@ -142,12 +163,7 @@ class SecretRules {
   SecretSpan Apply(const SecretRule& rule, std::string_view text, size_t at,
                    size_t& read_to) const {
     const size_t keyword = at;
-    while (!rule.back.empty() && at > read_to &&
-           (absl::ascii_isalnum(text[at - 1]) || rule.back.find(text[at - 1]) != rule.back.npos)) {
-      --at;
-    }
-    // The letter of an escape such as "\n" is no part of what follows it.
-    if (!rule.back.empty() && at > 0 && text[at - 1] == '\\' && absl::ascii_isalpha(text[at])) ++at;
+    if (!rule.back.empty()) at = StartOfRun(text, at, read_to, rule.back);
     const RE2& regex = *rule.match;
     re2::StringPiece groups[2];
     const int last = std::min(regex.NumberOfCapturingGroups(), 1);
@@ -161,17 +177,19 @@ class SecretRules {
     if (!rule.then.empty()) {
       const ValueExtent value = FindValueExtent(text, span.end, rule.then == "line");
       read_to = value.span.end;
-      if (IsHarmless(rule, span.In(text), value.span.In(text), value.enclosed)) return {};
+      // A sentence may end in "token:", but hardly in "X-Auth-Token:".
+      const bool in_name = at > 0 && (text[at - 1] == '-' || text[at - 1] == '_');
+      if (IsHarmless(rule.then == "token" && !in_name, span.In(text), value.span.In(text),
+                     value.enclosed))
+        return {};
       span = value.span;
     }
     return rule.unless && RE2::FullMatch(span.In(text), **rule.unless) ? SecretSpan{} : span;
   }
 
-  bool IsHarmless(const SecretRule& rule, std::string_view key, std::string_view value,
-                  bool enclosed) const {
+  bool IsHarmless(bool token, std::string_view key, std::string_view value, bool enclosed) const {
     // A random token of this many letters is hardly ever all in lower case.
     constexpr size_t kLongestPlainWord = 15;
-    const bool token = rule.then == "token";
     if (token && std::none_of(value.begin(), value.end(), absl::ascii_isalnum)) return true;
     if (value.empty()) return true;
     if (value.ends_with(':') || value.ends_with('!')) value.remove_suffix(1);

@@ -35,6 +35,7 @@ constexpr const char* kMarkedSecrets[] = {
     "dbPass=«madeup» pin=«0000» cvv: «000»",
     "client_secret=«madeup» aws_secret_access_key = «made/up+1»",
     "X-Api-Key: «madeup0000» apiKey=«madeup»",
+    "X-Auth-Token: «madeup» API key: «madeup0000», api key «madeup0000» rejected",
     "refresh_token: «made-up-0000»",
     "登录失败，密码：«madeup1»",
     "wrong password '«madeup»' for ann",
@@ -58,6 +59,7 @@ constexpr const char* kMarkedSecrets[] = {
     "GET /maps?key=«0000madeup0000madeup»&z=3",
     "next=%2Fin%3Faccess_token%3D«madeup1»%26n%3D1",
     "dial postgres://app:«made@up»@db:5432/shop failed",
+    "mongodb+srv://app:«madeup»@c0.example.net/shop",
     "redis://:«madeup»@cache:6379",
     "amqp://app:«made/up»@mq/",
     R"(https:\/\/app:«madeup»@db\/x)",
@@ -95,6 +97,7 @@ constexpr const char* kMarkedSecrets[] = {
     "paid with «4111 1111 1111 1111» 12 30, «3782-822463-10005».",
     R"({"cardNo":"«6200000000000000000»"})",
     "mail to <«ann.lee+x@mail.example.org»> bounced",
+    "邮箱«josé.garcía@münchen.example»无效",
     "GET /?to=«ann%40example.org»&n=1",
     R"(failed:\n«ann@example.org»)",
     // Cut off, and coloured.
