@@ -1,10 +1,11 @@
-// What decides a tenant's grouping: the profile and the operator's `grouping:` config.
-// Immutable, and shared between threads.
+// What decides a tenant's grouping: the profile and the operator's `grouping:` config, whose keys
+// docs/grouping.md explains. Immutable, and shared between threads.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,9 @@
 #include "core/base/config_node.h"
 
 namespace errsift {
+
+class Rewriter;
+struct FrameRules;
 
 enum class Profile : uint8_t { kDefault, kPaper };
 
@@ -23,6 +27,7 @@ class Rules {
   static absl::StatusOr<std::shared_ptr<const Rules>> Create(
       Profile profile, std::span<const ConfigNode> sections,
       std::function<std::string(std::string_view)> redact);
+  ~Rules();
 
   Profile profile() const { return profile_; }
 
@@ -31,12 +36,27 @@ class Rules {
 
   std::string Redact(std::string_view text) const;
 
- private:
-  Rules() = default;
+  // The operator's replacements, or null if there are none.
+  const Rewriter* rewriter() const;
+  const FrameRules& frame_rules() const;
 
-  Profile profile_ = Profile::kDefault;
-  uint64_t fingerprint_ = 0;
-  std::function<std::string(std::string_view)> redact_;
+  // What the operator's `split` rules capture in the message, to be appended to its template.
+  bool has_splits() const;
+  std::string SplitTags(std::string_view message) const;
+
+  // The name of the category that the operator's `merge` rules put the template in.
+  std::optional<std::string_view> ForcedCategory(std::string_view template_text) const;
+
+  bool IsStopWord(std::string_view word) const;
+  bool IsKeptWord(std::string_view word) const;
+
+ private:
+  struct Settings;
+  Rules(Profile profile, std::unique_ptr<const Settings> settings);
+
+  Profile profile_;
+  std::unique_ptr<const Settings> settings_;
+  uint64_t fingerprint_;
 };
 
 }  // namespace errsift

@@ -1,0 +1,220 @@
+#include "core/cluster/slot_learner.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+namespace errsift {
+namespace {
+
+// What a place holds.
+struct Filler {
+  uint64_t hash;
+  Token::Kind kind;
+  int evidence;
+  bool after_noun;
+};
+
+Filler ReadFiller(std::span<const Token> tokens) {
+  const Token& first = tokens[0];
+  Filler filler{HashTokens(tokens), first.kind, first.evidence, first.after_noun};
+  if (first.kind == Token::kMasked) filler.evidence = kMaskEvidence;
+  if (tokens.size() > 1) {
+    filler.kind = Token::kName;
+    const bool person = first.surname && tokens.size() < kLongestUnspacedName;
+    filler.evidence = person ? kOneOfTwo : std::max<int>(first.evidence, kOneOfFive);
+  }
+  return filler;
+}
+
+bool IsLikelyName(const Token& token) {
+  return token.kind == Token::kName && !token.character && token.evidence >= kOneOfFive;
+}
+
+}  // namespace
+
+void SlotLearner::Add(std::span<const Token> tokens) {
+  constexpr size_t kBlockTokens = 1 << 14;
+  if (blocks_.empty() || blocks_.back().size() + tokens.size() > blocks_.back().capacity()) {
+    blocks_.emplace_back().reserve(std::max(kBlockTokens, tokens.size()));
+  }
+  std::vector<Token>& block = blocks_.back();
+  block.insert(block.end(), tokens.begin(), tokens.end());
+  rows_.push_back(std::span(block).last(tokens.size()));
+}
+
+void SlotLearner::Learn() {
+  // One slot often reveals the next, but real logs settle in two or three rounds.
+  constexpr int kMostRounds = 4;
+  for (int round = 0; round < kMostRounds; ++round) {
+    const bool single = RunRound(FindSinglePlaces);
+    const bool joint = round == 0 && RunRound(FindJointPlaces);
+    if (!single && !joint) break;
+  }
+  std::ranges::sort(slots_);
+}
+
+std::span<const SlotLearner::Slot> SlotLearner::SlotsOf(uint32_t row) const {
+  const auto found = std::ranges::equal_range(slots_, row, {}, &Slot::row);
+  return {found.begin(), found.end()};
+}
+
+// Each token that may be a value, and each few characters of unspaced text.
+void SlotLearner::FindSinglePlaces(std::span<const Token> tokens, uint32_t row,
+                                   PlaceVisitor visit) {
+  thread_local std::vector<uint64_t> suffixes;
+  suffixes.assign(tokens.size() + 1, 1);
+  for (size_t at = tokens.size(); at-- > 0;)
+    suffixes[at] = MixHash(suffixes[at + 1], tokens[at].hash);
+  uint64_t prefix = 0;
+  for (size_t first = 0; first < tokens.size(); prefix = MixHash(prefix, tokens[first++].hash)) {
+    for (size_t last = first; last < std::min(tokens.size(), first + kLongestUnspacedName);
+         ++last) {
+      const Token& token = tokens[last];
+      if (token.kind == Token::kFixed ||
+          (last > first && !(tokens[first].character && token.character)))
+        break;
+      if (last > first && tokens[first].kind != Token::kName && token.kind != Token::kName)
+        continue;
+      visit({MixHash(prefix, suffixes[last + 1]), row, static_cast<uint16_t>(first),
+             static_cast<uint16_t>(last + 1 - first)});
+    }
+  }
+}
+
+// In "ada paid noor", no two lines may share all but one name. So each likely name is also compared
+// with the other likely names left open.
+void SlotLearner::FindJointPlaces(std::span<const Token> tokens, uint32_t row, PlaceVisitor visit) {
+  const auto is_open = [](const Token& token) {
+    return token.kind == Token::kMasked || IsLikelyName(token);
+  };
+  const auto open = static_cast<size_t>(std::ranges::count_if(tokens, is_open));
+  const auto names = static_cast<size_t>(std::ranges::count_if(tokens, IsLikelyName));
+  if (open < 2 || names > tokens.size() - open) return;
+  uint64_t skeleton = 0;
+  for (const Token& token : tokens)
+    skeleton = MixHash(skeleton, is_open(token) ? Token::kMaskHash : token.hash);
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (is_open(tokens[at])) visit({MixHash(skeleton, at), row, static_cast<uint16_t>(at), 1});
+  }
+}
+
+// Most places have no sibling that could make them a slot. A first pass marks a table of bits, so
+// that the second need not store those.
+std::vector<SlotLearner::Place> SlotLearner::SharedPlaces(PlaceFinder find) const {
+  constexpr uint8_t kSeen = 1;
+  constexpr uint8_t kSeenTwice = 2;
+  constexpr uint8_t kHasEvidence = 4;
+  size_t tokens = 1;
+  for (const auto& row : rows_) tokens += row.size();
+  std::vector<uint8_t> marks(std::bit_ceil(2 * tokens));
+  const auto mark_of = [&marks](const Place& place) -> uint8_t& {
+    return marks[place.context >> 24 & (marks.size() - 1)];
+  };
+  for (uint32_t row = 0; row < rows_.size(); ++row) {
+    find(rows_[row], row, [&](const Place& place) {
+      const Token& first = rows_[row][place.first];
+      uint8_t& mark = mark_of(place);
+      mark |= (mark & kSeen ? kSeenTwice : kSeen) |
+              (first.evidence > 0 || place.size > 1 ? kHasEvidence : 0);
+    });
+  }
+  std::vector<Place> places;
+  for (uint32_t row = 0; row < rows_.size(); ++row) {
+    find(rows_[row], row, [&](const Place& place) {
+      if (mark_of(place) == (kSeen | kSeenTwice | kHasEvidence)) places.push_back(place);
+    });
+  }
+  std::ranges::sort(places, {}, &Place::context);
+  return places;
+}
+
+bool SlotLearner::RunRound(PlaceFinder find) {
+  std::vector<Place> slots;
+  std::vector<Place> words;
+  {
+    std::vector<Place> places = SharedPlaces(find);
+    for (auto begin = places.begin(), end = begin; begin != places.end(); begin = end) {
+      end = std::find_if(begin, places.end(),
+                         [&](const Place& place) { return place.context != begin->context; });
+      if (end - begin > 1) Judge({begin, end}, slots, words);
+    }
+  }
+  for (const Place& place : words) {
+    for (Token& token : TokensAt(place)) {
+      token.kind = Token::kWord;
+      token.evidence = 0;
+    }
+  }
+  MaskSlots(slots);
+  return !slots.empty();
+}
+
+// Adds the siblings that hold values to `slots`, and the names that prove to be words to `words`.
+void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
+                        std::vector<Place>& words) const {
+  thread_local std::vector<Filler> fillers;
+  fillers.clear();
+  for (const Place& place : siblings) fillers.push_back(ReadFiller(TokensAt(place)));
+  std::ranges::sort(fillers, {}, [](const Filler& filler) {
+    return std::tuple(filler.hash, filler.evidence, filler.kind, filler.after_noun);
+  });
+  fillers.erase(std::ranges::unique(fillers, {}, &Filler::hash).begin(), fillers.end());
+  if (fillers.size() < 2) return;
+
+  // With one other word a name may well be the message's point, and with none it is.
+  const auto is_text = [](const Token& token) { return token.kind != Token::kMasked; };
+  const auto others = std::ranges::count_if(rows_[siblings[0].row], is_text) -
+                      std::ranges::count_if(TokensAt(siblings[0]), is_text);
+  if (others == 0) return;
+  int64_t evidence = 0;
+  int64_t count[Token::kFixed] = {};
+  bool after_noun = false;
+  bool words_give_evidence = false;
+  for (const Filler& filler : fillers) {
+    ++count[filler.kind];
+    evidence += others == 1 && filler.evidence < kOneOfTwo
+                    ? std::min<int>(filler.evidence, kOneOfSix)
+                    : filler.evidence;
+    after_noun |= filler.after_noun;
+    words_give_evidence |= filler.kind == Token::kWord && filler.evidence > 0;
+  }
+  const int64_t names = count[Token::kName];
+  const int64_t values = names + count[Token::kMasked];
+  const int64_t listed = count[Token::kWord];
+  const bool among_words = listed >= 2 && listed >= values && !words_give_evidence;
+  if (!among_words && evidence < kEvidenceForSlot) return;
+  const bool words_too =
+      words_give_evidence || (after_noun ? values > listed : names >= 4 && names >= 2 * listed);
+  for (const Place& place : siblings) {
+    const Token::Kind kind = place.size > 1 ? Token::kName : TokensAt(place)[0].kind;
+    if (among_words) {
+      if (kind == Token::kName && !after_noun && !TokensAt(place)[0].character)
+        words.push_back(place);
+    } else if (kind == Token::kName || (kind == Token::kWord && words_too)) {
+      slots.push_back(place);
+    }
+  }
+}
+
+void SlotLearner::MaskSlots(std::vector<Place>& slots) {
+  // Of overlapping places the shortest wins, so that a name does not take its neighbours along.
+  std::ranges::sort(
+      slots, {}, [](const Place& place) { return std::tuple(place.row, place.size, place.first); });
+  for (auto slot = slots.begin(); slot != slots.end();) {
+    const uint32_t row = slot->row;
+    for (; slot != slots.end() && slot->row == row; ++slot) {
+      const std::span<Token> tokens = TokensAt(*slot);
+      if (std::ranges::find(tokens, Token::kMasked, &Token::kind) != tokens.end()) continue;
+      slots_.push_back({row, tokens.front().begin, tokens.back().end});
+      for (Token& token : tokens)
+        token = {Token::kMaskHash, token.begin, token.end, Token::kMasked};
+    }
+    const auto rest = std::ranges::unique(rows_[row], [](const Token& a, const Token& b) {
+      return a.kind == Token::kMasked && b.kind == Token::kMasked;
+    });
+    rows_[row] = rows_[row].first(rows_[row].size() - rest.size());
+  }
+}
+
+}  // namespace errsift

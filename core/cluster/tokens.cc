@@ -1,0 +1,334 @@
+#include "core/cluster/tokens.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/extract/characters.h"
+
+namespace errsift {
+namespace {
+
+constexpr WordRoles kNeverValue = kOutcomeWord | kOppositeWord;
+
+// "Ada" and "Jean-Luc", but not "HTTP" or "NameNode".
+bool IsTitleCase(const Piece& piece) {
+  const std::string_view word = piece.text;
+  if (piece.kind != Piece::kWord || !StartsWithCapital(word)) return false;
+  for (size_t at = 3; at < word.size(); ++at) {
+    if ((IsUpper(word[at]) && IsLetter(word[at - 1])) || IsOneOf(word[at], "._")) return false;
+  }
+  return word.size() == 1 || !IsUpper(word[1]);
+}
+
+bool IsKatakana(char32_t code) { return code >= 0x30A1 && code <= 0x30FF; }
+
+// Korean writes a name and its honorific as one word.
+bool HasHonorific(std::string_view word) {
+  while (!word.empty() && !IsAscii(word[0])) {
+    word.remove_prefix(FirstCharacter(word).size);
+    if (!word.empty() && (FirstUnspacedWord(word).roles & kHonorific)) return true;
+  }
+  return false;
+}
+
+// "3 retries" is "1 retry".
+uint64_t HashSingular(std::string_view word) {
+  if (word.ends_with("ies")) return StableHash(std::string(word.substr(0, word.size() - 3)) + 'y');
+  return StableHash(word.substr(0, word.size() - (word.size() > 3 && word.ends_with('s') ? 1 : 0)));
+}
+
+}  // namespace
+
+uint64_t HashTokens(std::span<const Token> tokens) {
+  uint64_t hash = 0;
+  for (const Token& token : tokens) hash = MixHash(hash, token.hash);
+  return hash;
+}
+
+void TemplateReader::Read(std::string_view text) {
+  text_ = text;
+  tokens_.clear();
+  keys_.clear();
+  kept_.clear();
+  kept_fields_.clear();
+  last_roles_ = roles_before_last_ = 0;
+  after_colon_ = false;
+  if (text.size() > UINT16_MAX) {
+    tokens_.push_back({StableHash(text), 0, 0, Token::kFixed});
+    return;
+  }
+  CutPieces(text, pieces_);
+  ReadPieces(0, pieces_.size(), !HasFixedFormat());
+  std::ranges::stable_sort(kept_fields_, {}, &KeptField::hash);
+  for (const KeptField& field : kept_fields_) {
+    for (size_t at = field.begin; at < field.end; ++at) tokens_.push_back(kept_[at]);
+  }
+  std::ranges::sort(keys_, {}, &Token::hash);
+  keys_.erase(std::ranges::unique(keys_, {}, &Token::hash).begin(), keys_.end());
+  WeakenForeignNames();
+}
+
+// A message that prints even its empty fields, as in "a= b= c=1", comes from a format string and
+// not from a map. Its keys are not optional: other keys mean another statement.
+bool TemplateReader::HasFixedFormat() const {
+  if (!Contains(text_, "= ")) return false;
+  int empty_fields = 0;
+  for (size_t at = 0; at < pieces_.size(); ++at) {
+    const auto field = FindKeyValue(pieces_, at, false);
+    empty_fields += field && field->value_begin == field->end;
+  }
+  return empty_fields >= 2;
+}
+
+void TemplateReader::ReadPieces(size_t begin, size_t end, bool with_fields) {
+  int braces = 0;
+  for (size_t at = begin; at < end;) {
+    const Piece& piece = pieces_[at];
+    braces = std::max(0, braces + piece.Is('{') - piece.Is('}'));
+    if (piece.kind == Piece::kSpace) {
+      ++at;
+    } else if (const size_t field_end = with_fields ? ReadField(at, braces > 0) : 0) {
+      at = field_end;
+    } else if (piece.kind == Piece::kWord) {
+      at = ReadWord(at, end);
+    } else if (piece.kind == Piece::kMark) {
+      at = ReadMark(at, end);
+    } else {
+      // The mask that ends a payload stands for its other fields, if there are any.
+      const bool rest_of_payload =
+          at > 0 && pieces_[at - 1].Is(',') && at + 1 < end && pieces_[at + 1].Is('}');
+      if (piece.kind == Piece::kUnspaced) ReadUnspaced(piece.text);
+      if (piece.kind == Piece::kValue && !rest_of_payload)
+        Add(MakeToken(piece.text, Token::kMasked), 0);
+      ++at;
+    }
+  }
+}
+
+// Returns where the field at `at` ends, or 0 if there is none.
+size_t TemplateReader::ReadField(size_t at, bool in_braces) {
+  const bool tight_colon = at + 2 < pieces_.size() && pieces_[at + 1].Is(':') &&
+                           pieces_[at + 2].kind == Piece::kValue &&
+                           (RolesOfWord(pieces_[at].text) & kNeverValue) == 0;
+  const auto field = FindKeyValue(pieces_, at, in_braces || tight_colon);
+  if (!field) return 0;
+  const std::string_view key = pieces_[field->key].text;
+  const std::string_view value = TextOf(pieces_, field->value_begin, field->value_end);
+  if (value.empty() || value == kMask) {
+    if (rules_ == nullptr || !rules_->IsStopWord(key))
+      keys_.push_back(MakeToken(key, Token::kWord));
+    last_roles_ = 0;
+    return field->end;
+  }
+  const size_t first = tokens_.size();
+  Add(MakeToken(key, Token::kFixed), RolesOfKey(key) & kReasonKey);
+  ReadPieces(field->value_begin, field->value_end, false);
+  if (tokens_.size() == first + 2 && tokens_.back().kind != Token::kMasked)
+    tokens_.back().kind = Token::kFixed;
+  const auto moved = std::span(tokens_).subspan(first);
+  kept_fields_.push_back({StableHash(key), kept_.size(), kept_.size() + moved.size()});
+  kept_.insert(kept_.end(), moved.begin(), moved.end());
+  tokens_.resize(first);
+  last_roles_ = 0;
+  return field->end;
+}
+
+size_t TemplateReader::ReadMark(size_t at, size_t end) {
+  const std::string_view mark = pieces_[at].text;
+  const std::string_view rest = text_.substr(mark.data() - text_.data());
+  const auto add_until = [&](size_t size) {
+    const std::string_view fixed = rest.substr(0, size);
+    Add(MakeToken(fixed, Token::kFixed), 0);
+    while (at < end && pieces_[at].text.data() < fixed.data() + fixed.size()) ++at;
+    return at;
+  };
+  if (rest.starts_with(kFrameStart.substr(1)))
+    return add_until(rest.find(' ', kFrameStart.size() - 1));
+  if (mark == kTagOpen) return add_until(rest.find(kTagClose));
+  if (rest.starts_with("< ") || rest.starts_with("!=") ||
+      (rest.starts_with("> ") && at > 0 && pieces_[at - 1].kind == Piece::kSpace)) {
+    return add_until(1);
+  }
+  if (const size_t close = FindClosingQuote(pieces_, at); close != 0 && close < end)
+    return ReadQuote(at, close);
+  if (mark == ":" || mark == "：") {
+    after_colon_ = true;
+  } else if (!IsOneOf(mark[0], "=[(<")) {
+    last_roles_ = 0;
+  }
+  return at + 1;
+}
+
+// Quoted text is one name, unless it is what someone said went wrong.
+size_t TemplateReader::ReadQuote(size_t open, size_t close) {
+  const std::string_view quoted = TextOf(pieces_, open + 1, close);
+  const bool several_words = Contains(quoted, " ") || pieces_[open + 1].kind == Piece::kUnspaced;
+  const bool after_noun = (last_roles_ & (kValueNoun | kDataKey)) != 0;
+  const bool reported = !after_noun && (after_colon_ || (last_roles_ & (kReasonKey | kStatusKey)) ||
+                                        tokens_.empty() || tokens_.back().kind == Token::kMasked ||
+                                        tokens_.back().In(text_).ends_with("ed") ||
+                                        tokens_.back().In(text_) == "with");
+  const bool outcome =
+      ReadsAsOutcome(quoted) || (!several_words && (RolesOfWord(quoted) & kOppositeWord));
+  const bool title = several_words && !reported && StartsWithCapital(quoted);
+  if (quoted.empty() || quoted == kMask || (outcome && !title) || (several_words && reported) ||
+      (last_roles_ & kReasonKey && !(last_roles_ & kOutcomeWord))) {
+    ReadPieces(open + 1, close, false);
+  } else if (outcome) {
+    Add(MakeToken(quoted, Token::kWord), 0);
+  } else {
+    AddName(quoted, kOneOfTwo);
+  }
+  return close + 1;
+}
+
+// The end of a name of several words, such as "Ada de la Rue", that starts at `at`, or else at + 1.
+size_t TemplateReader::FindNameEnd(size_t at, size_t end) const {
+  constexpr size_t kMostPieces = 11;
+  const auto in_name = [this](size_t index) {
+    return IsTitleCase(pieces_[index]) &&
+           (RolesOfWord(pieces_[index].text) & (kOutcomeWord | kValueNoun)) == 0;
+  };
+  size_t name_end = at + 1;
+  if (!in_name(at)) return name_end;
+  for (size_t next = at + 2;
+       next < std::min(end, at + kMostPieces) && pieces_[next - 1].text == " "; next += 2) {
+    if (in_name(next) && !FindKeyValue(pieces_, next, false)) {
+      name_end = next + 1;
+    } else if ((ListedRoles(pieces_[next].text) & kNameParticle) == 0) {
+      break;
+    }
+  }
+  return name_end;
+}
+
+size_t TemplateReader::ReadWord(size_t at, size_t end) {
+  const std::string_view word = pieces_[at].text;
+  if (rules_ != nullptr && rules_->IsStopWord(word)) return at + 1;
+  WordRoles roles = RolesOfWord(word);
+  if ((rules_ != nullptr && rules_->IsKeptWord(word)) || word[0] == '*') roles |= kOutcomeWord;
+  const bool starts_sentence =
+      last_roles_ == 0 && (tokens_.empty() || tokens_.back().kind != Token::kMasked);
+  const size_t name_end =
+      starts_sentence && (roles & kVocabularyWord) ? at + 1 : FindNameEnd(at, end);
+  if (name_end > at + 1) {
+    const std::string_view name = TextOf(pieces_, at, name_end);
+    const WordRoles last = RolesOfWord(pieces_[name_end - 1].text);
+    if ((last & kVocabularyWord) == 0 || (last_roles_ & kValueNoun && !(last & kOppositeWord))) {
+      AddName(name, kOneOfFour);
+    } else {
+      Add(MakeToken(name, last & kOppositeWord ? Token::kFixed : Token::kWord), kVocabularyWord);
+    }
+    return name_end;
+  }
+  const bool joined = word.find_first_of("_-.") != std::string_view::npos;
+  const bool constant = Contains(word, "_") && std::ranges::none_of(word, IsLower);
+  if (!(roles & kNeverValue) && !constant &&
+      (!(roles & kVocabularyWord) || (joined && (last_roles_ & kValueNoun)))) {
+    const bool foreign = !IsAscii(word[0]);
+    AddName(word, HasHonorific(word)              ? kOneOfTwo
+                  : !foreign                      ? kOneOfFour
+                  : StartsWithCapital(word)       ? kOneOfFive
+                  : FirstCharacter(word).size > 2 ? kOneOfSix
+                                                  : kOneOfEight);
+    last_roles_ = roles;
+    return at + 1;
+  }
+  Token token = MakeToken(word, roles & kNeverValue ? Token::kFixed : Token::kWord);
+  if (!tokens_.empty() && tokens_.back().kind == Token::kMasked) token.hash = HashSingular(word);
+  if ((last_roles_ & kValueNoun) && (roles_before_last_ & kPreposition))
+    token.evidence = kOneOfFour;
+  Add(token, roles);
+  return at + 1;
+}
+
+void TemplateReader::ReadUnspaced(std::string_view text) {
+  size_t unlisted = 0;  // characters since the last listed word
+  const auto end_stretch = [&](WordRoles next_roles) {
+    const size_t size = std::exchange(unlisted, 0);
+    if (size == 0 || size > kLongestUnspacedName) return;
+    Token& first = tokens_[tokens_.size() - size];
+    if (!(next_roles & kHonorific) && !(first.surname && size > 1 && size < kLongestUnspacedName))
+      return;
+    first.end = tokens_.back().end;
+    first.hash = StableHash(first.In(text_));
+    first.character = false;
+    first.evidence = kOneOfTwo;
+    tokens_.resize(tokens_.size() - size + 1);
+  };
+  while (!text.empty()) {
+    ListedWord word = FirstUnspacedWord(text);
+    const Character character = FirstCharacter(text);
+    if (word.roles & (kVocabularyWord | kHonorific)) {
+      end_stretch(word.roles);
+      Token token = MakeToken(text.substr(0, word.size),
+                              word.roles & kNeverValue ? Token::kFixed : Token::kWord);
+      token.character = word.size == character.size;
+      Add(token, word.roles);
+    } else if (IsKatakana(character.code)) {
+      end_stretch(0);
+      for (word.size = 0;
+           word.size < text.size() && IsKatakana(FirstCharacter(text.substr(word.size)).code);) {
+        word.size += character.size;
+      }
+      AddName(text.substr(0, word.size), kOneOfFive);
+    } else {
+      word.size = character.size;
+      Token token = MakeToken(text.substr(0, word.size), Token::kName);
+      token.evidence = last_roles_ & kValueNoun ? kOneOfFour : kOneOfFive;
+      token.character = true;
+      token.surname = (word.roles & kSurname) != 0;
+      Add(token, 0);
+      ++unlisted;
+    }
+    text.remove_prefix(word.size);
+  }
+  end_stretch(0);
+}
+
+Token TemplateReader::MakeToken(std::string_view text, Token::Kind kind) const {
+  const auto begin = static_cast<uint16_t>(text.data() - text_.data());
+  return {kind == Token::kMasked ? Token::kMaskHash : StableHash(text), begin,
+          static_cast<uint16_t>(begin + text.size()), kind};
+}
+
+void TemplateReader::Add(Token token, WordRoles roles) {
+  token.after_noun = (last_roles_ & kValueNoun) != 0;
+  roles_before_last_ = std::exchange(last_roles_, roles);
+  after_colon_ = false;
+  if (token.kind == Token::kMasked && !tokens_.empty() && tokens_.back().kind == Token::kMasked)
+    return;
+  tokens_.push_back(token);
+}
+
+void TemplateReader::AddName(std::string_view text, Evidence evidence) {
+  Token token = MakeToken(text, Token::kName);
+  token.evidence = evidence;
+  if ((last_roles_ & kValueNoun) && evidence >= kOneOfFive &&
+      !(evidence == kOneOfFive && !StartsWithCapital(text))) {
+    token.evidence = kOneOfTwo;
+  } else if (evidence != kOneOfTwo &&
+             (last_roles_ & kReasonKey || (after_colon_ && (last_roles_ & kOutcomeWord)))) {
+    token.evidence = kOneOfEight;
+  }
+  Add(token, 0);
+}
+
+// In a language without a word list, being unlisted says little.
+void TemplateReader::WeakenForeignNames() {
+  const auto is_plain_name = [](const Token& token) {
+    return token.kind == Token::kName && !token.character && token.evidence < kOneOfTwo;
+  };
+  const auto names = std::ranges::count_if(tokens_, is_plain_name);
+  const auto words =
+      std::ranges::count_if(tokens_, [](const Token& token) { return token.kind >= Token::kWord; });
+  if (names < 3 || names < words) return;
+  for (Token& token : tokens_) {
+    if (!is_plain_name(token) || token.evidence != kOneOfFour) continue;
+    token.evidence = StartsWithCapital(token.In(text_)) ? kOneOfFive : kOneOfEight;
+  }
+}
+
+}  // namespace errsift

@@ -1,0 +1,59 @@
+// Questions about single characters, with a quick answer for ASCII.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace errsift {
+
+constexpr bool IsAscii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+constexpr bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr bool IsLower(char byte) { return byte >= 'a' && byte <= 'z'; }
+constexpr bool IsUpper(char byte) { return byte >= 'A' && byte <= 'Z'; }
+constexpr bool IsLetter(char byte) { return IsLower(byte) || IsUpper(byte); }
+constexpr bool IsAlnum(char byte) { return IsLetter(byte) || IsDigit(byte); }
+constexpr bool IsBlank(char byte) {
+  return static_cast<unsigned char>(byte) <= ' ' || byte == 0x7F;
+}
+
+constexpr bool IsOneOf(char byte, std::string_view bytes) {
+  for (const char one : bytes) {
+    if (one == byte) return true;
+  }
+  return false;
+}
+
+constexpr bool Contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+inline bool HasDigit(std::string_view text) { return std::ranges::any_of(text, IsDigit); }
+
+// The byte at `at`, or NUL outside the text. An index that went below zero is outside too.
+constexpr char ByteAt(std::string_view text, size_t at) {
+  return at < text.size() ? text[at] : '\0';
+}
+
+std::string_view TrimBlanks(std::string_view text);
+
+enum class Script {
+  kNone,      // punctuation, a symbol or a faulty byte
+  kSpaced,    // a letter, mark or digit of a script that puts spaces between words
+  kUnspaced,  // Chinese, Japanese or Thai
+};
+
+struct Character {
+  char32_t code;
+  size_t size;  // in bytes, at least 1
+};
+
+// The text must not be empty. A faulty sequence reads as U+FFFD.
+Character FirstCharacter(std::string_view text);
+Script ScriptOf(char32_t code);
+bool StartsWithCapital(std::string_view text);
+void AppendCharacter(char32_t code, std::string& out);
+std::string LowerCase(std::string_view text);
+
+}  // namespace errsift

@@ -1,0 +1,52 @@
+// Shrinks the JSON payloads in a message to the fields that say what happened.
+//
+//   pay failed {"id":7,"items":[{"sku":"K1"}],"body":"{\"errmsg\":\"card declined\"}"}
+//   pay failed {"errmsg":"card declined",<*>}
+//
+// So key order, optional keys, array lengths and data values make no new shapes. Logged JSON is
+// often cut short, escaped twice or written by Python, so this finds keys without parsing.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/extract/lexicon.h"
+#include "core/extract/shape.h"
+
+namespace errsift {
+
+// For one thread.
+class PayloadReducer {
+ public:
+  // kPadding readable bytes must follow the message. Returns false, and leaves `out` undefined, if
+  // the message has no payload.
+  bool Reduce(std::string_view message, std::string& out);
+
+  // The error code or else the status in the payloads last reduced: a view of the message, or
+  // empty.
+  std::string_view code() const { return code_; }
+
+ private:
+  struct Field {
+    std::string_view key;
+    std::string_view value;  // without its quotes; empty if only the key counts
+    auto operator<=>(const Field&) const = default;
+  };
+
+  size_t FindEnd(size_t begin);
+  void FindFields(size_t begin, size_t end);
+  void ReadField(size_t colon, size_t end, bool has_prose);
+  void ListAllKeys(size_t begin, size_t end);
+  void AppendFields(std::string& out);
+
+  std::string_view text_;  // the message from its first payload on
+  std::vector<JsonMarks> marks_;
+  bool unclosed_ = false;
+  std::vector<Field> fields_;
+  std::string_view code_;
+  WordRoles code_roles_ = 0;
+};
+
+}  // namespace errsift

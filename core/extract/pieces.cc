@@ -1,0 +1,180 @@
+#include "core/extract/pieces.h"
+
+#include <utility>
+
+#include "core/extract/characters.h"
+
+namespace errsift {
+namespace {
+
+constexpr std::string_view kRedactedValue = "<redacted>";
+
+// How many pieces ahead a closing mark is looked for, which keeps the time linear.
+constexpr size_t kLongestEnclosure = 256;
+
+// The size of the character at `at` if it belongs to the script, or else 0.
+size_t SizeIn(Script script, std::string_view text, size_t at) {
+  const char byte = ByteAt(text, at);
+  if (IsAscii(byte))
+    return script == Script::kSpaced && (IsAlnum(byte) || byte == '_' || byte == '*');
+  const Character character = FirstCharacter(text.substr(at));
+  return ScriptOf(character.code) == script ? character.size : 0;
+}
+
+size_t SkipScript(Script script, std::string_view text, size_t at) {
+  while (const size_t size = SizeIn(script, text, at)) at += size;
+  return at;
+}
+
+// The end of a URL or an absolute path, which may hold almost any punctuation.
+size_t LocatorEnd(std::string_view text, size_t at, bool url) {
+  const size_t start = at;
+  int brackets = 0;
+  while (at < text.size()) {
+    const char byte = text[at];
+    if (!IsAscii(byte)) {
+      const bool names_part = IsOneOf(text[at - 1], "/\\=");
+      const size_t end = SkipScript(Script::kSpaced, text,
+                                    names_part ? SkipScript(Script::kUnspaced, text, at) : at);
+      if (end == at) break;
+      at = end;
+    } else if (text.substr(at).starts_with(kRedactedValue)) {
+      at += kRedactedValue.size();
+    } else {
+      brackets += IsOneOf(byte, "([") - IsOneOf(byte, ")]");
+      url |= byte == '?';
+      if (IsBlank(byte) || brackets < 0 || IsOneOf(byte, "\"'`<>{}|")) break;
+      if (!url && IsOneOf(byte, ",;")) break;
+      ++at;
+    }
+  }
+  while (at > start && IsOneOf(text[at - 1], ".,:;!?")) --at;
+  return at;
+}
+
+// The end of the word at the start of the text, or 0 if there is none.
+size_t WordEnd(std::string_view text) {
+  size_t end = 0;
+  for (size_t at = 0;;) {
+    size_t next = at;
+    while (next - at < 3 && IsOneOf(ByteAt(text, next), "-+./\\@%~$#!^")) ++next;
+    if (next == at && at > 0 && ByteAt(text, at) == '\'' && IsLetter(text[at - 1])) ++next;
+    const std::string_view joint = text.substr(at, next - at);
+    if (at == 0 && joint.ends_with('/') && SizeIn(Script::kSpaced, text, next) > 0) {
+      return LocatorEnd(text, next, false);
+    }
+    const bool ellipsis = joint.size() > 1 && Contains(joint, "..") && !Contains(joint, "/");
+    const size_t part_end = ellipsis ? next : SkipScript(Script::kSpaced, text, next);
+    if (part_end == next || (at == 0 && joint.starts_with('.'))) break;
+    end = at = part_end;
+  }
+  if (end == 0) return 0;
+  const std::string_view rest = text.substr(end);
+  if (rest.starts_with("://")) return LocatorEnd(text, end + 3, true);
+  if (end == 1 && (rest.starts_with(":\\") || rest.starts_with(":/")))
+    return LocatorEnd(text, 3, false);
+  if (rest.starts_with('?') && Contains(text.substr(0, end), "/"))
+    return LocatorEnd(text, end, true);
+  return end + (IsOneOf(ByteAt(rest, 0), "/%+-") && ByteAt(rest, 1) != '>' ? 1 : 0);
+}
+
+Piece FirstPiece(std::string_view text) {
+  size_t size = 0;
+  while (size < text.size() && IsBlank(text[size])) ++size;
+  if (size > 0) return {text.substr(0, size), Piece::kSpace};
+  if (text[0] == '<') {
+    for (const std::string_view value : {kMask, kRedactedValue}) {
+      if (text.starts_with(value)) return {text.substr(0, value.size()), Piece::kValue};
+    }
+  }
+  if ((size = WordEnd(text)) > 0) return {text.substr(0, size), Piece::kWord};
+  if ((size = SkipScript(Script::kUnspaced, text, 0)) > 0)
+    return {text.substr(0, size), Piece::kUnspaced};
+  const Character mark = FirstCharacter(text);
+  const bool space = mark.code == 0xA0 || mark.code == 0x202F || mark.code == 0x3000;
+  return {text.substr(0, mark.size), space ? Piece::kSpace : Piece::kMark};
+}
+
+// Reads past the end as a space, so that callers can look ahead freely.
+Piece PieceAt(std::span<const Piece> pieces, size_t at) {
+  return at < pieces.size() ? pieces[at] : Piece{" ", Piece::kSpace};
+}
+
+size_t FindMark(std::span<const Piece> pieces, size_t from, std::string_view mark) {
+  for (size_t at = from; at < std::min(pieces.size(), from + kLongestEnclosure); ++at) {
+    if (pieces[at].text == mark) return at;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::string_view TagsOf(std::string_view template_text) {
+  std::string_view rest = template_text;
+  while (rest.ends_with(kTagClose)) {
+    const size_t open = rest.rfind(kTagOpen);
+    if (ByteAt(rest, open - 1) != ' ') break;
+    rest = rest.substr(0, open - 1);
+  }
+  return template_text.substr(rest.size());
+}
+
+void CutPieces(std::string_view line, std::vector<Piece>& pieces) {
+  pieces.clear();
+  while (!line.empty()) {
+    pieces.push_back(FirstPiece(line));
+    line.remove_prefix(pieces.back().text.size());
+  }
+}
+
+std::string_view TextOf(std::span<const Piece> pieces, size_t begin, size_t end) {
+  if (begin == end) return {};
+  const std::string_view last = pieces[end - 1].text;
+  return {pieces[begin].text.data(), last.data() + last.size()};
+}
+
+size_t FindClosingQuote(std::span<const Piece> pieces, size_t open) {
+  static constexpr std::pair<std::string_view, std::string_view> kQuotes[] = {
+      {"\"", "\""}, {"'", "'"}, {"`", "`"},   {"“", "”"},   {"‘", "’"},
+      {"„", "“"},   {"«", "»"}, {"「", "」"}, {"『", "』"}, {"《", "》"}};
+  const Piece mark = PieceAt(pieces, open);
+  if (mark.kind != Piece::kMark || (IsAscii(mark.text[0]) && !IsOneOf(mark.text[0], "\"'`")))
+    return 0;
+  if (IsAscii(mark.text[0]) && PieceAt(pieces, open - 1).kind == Piece::kWord) return 0;
+  for (const auto& [opening, closing] : kQuotes) {
+    if (mark.text != opening) continue;
+    size_t close = FindMark(pieces, open + 1, closing);
+    // SQL doubles a quote to escape it.
+    while (close != 0 && closing == "'" && PieceAt(pieces, close + 1).Is('\'')) {
+      close = close - open < kLongestEnclosure ? FindMark(pieces, close + 2, closing) : 0;
+    }
+    return close;
+  }
+  return 0;
+}
+
+std::optional<KeyValue> FindKeyValue(std::span<const Piece> pieces, size_t at, bool colon_assigns) {
+  const auto piece = [pieces](size_t index) { return PieceAt(pieces, index); };
+  const auto past_space = [&](size_t index) {
+    return index + (index < pieces.size() && pieces[index].kind == Piece::kSpace ? 1 : 0);
+  };
+  const bool quoted = piece(at).Is('"') || piece(at).Is('\'');
+  const size_t key = at + (quoted ? 1 : 0);
+  if (piece(key).kind != Piece::kWord || (quoted && piece(key + 1).text != piece(at).text)) {
+    return std::nullopt;
+  }
+  const size_t sign = past_space(key + (quoted ? 2 : 1));
+  if (!piece(sign).Is('=') && !(colon_assigns && piece(sign).Is(':'))) return std::nullopt;
+  const size_t after_sign = sign + (piece(sign + 1).Is('>') ? 2 : 1);
+  const size_t value = past_space(after_sign);
+  if (value == pieces.size() || (value > after_sign && piece(value + 1).Is('='))) {
+    return KeyValue{key, after_sign, after_sign, after_sign};
+  }
+  size_t close = FindClosingQuote(pieces, value);
+  if (piece(value).Is('[')) close = FindMark(pieces, value + 1, "]");
+  if (close != 0) return KeyValue{key, value + 1, close, close + 1};
+  if (!piece(value).IsText() || piece(value + 1).Is('{')) return std::nullopt;
+  return KeyValue{key, value, value + 1, value + 1};
+}
+
+}  // namespace errsift

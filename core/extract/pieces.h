@@ -1,0 +1,65 @@
+// Cuts a line into words and punctuation, and finds the quotes and key=value fields among them.
+// Masking and clustering both read text this way.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace errsift {
+
+// Stands for a value in a template.
+inline constexpr std::string_view kMask = "<*>";
+
+// Joins the lines of a message, and starts a stack frame, in a template.
+inline constexpr std::string_view kLineBreak = " | ";
+inline constexpr std::string_view kFrameStart = " | at ";
+
+// These enclose text that always splits a category.
+inline constexpr std::string_view kTagOpen = "⟦";
+inline constexpr std::string_view kTagClose = "⟧";
+
+// The tags that end a template, with the space before them.
+std::string_view TagsOf(std::string_view template_text);
+
+struct Piece {
+  enum Kind : uint8_t {
+    kWord,      // with any inner punctuation: "can't", "a.example.com", a path, a URL
+    kUnspaced,  // a stretch of Chinese or Japanese
+    kValue,     // "<*>" or "<redacted>"
+    kSpace,     // any run of blanks and control characters
+    kMark,      // one other character
+  };
+
+  std::string_view text;
+  Kind kind;
+
+  bool Is(char mark) const { return kind == kMark && text[0] == mark; }
+  bool IsText() const { return kind <= kValue; }
+};
+
+// Replaces `pieces` by views that cover the line.
+void CutPieces(std::string_view line, std::vector<Piece>& pieces);
+
+// The text from pieces[begin] up to pieces[end], which must be adjacent views.
+std::string_view TextOf(std::span<const Piece> pieces, size_t begin, size_t end);
+
+// The index of the mark that closes a quote opened at `open`, or 0 if none opens there.
+size_t FindClosingQuote(std::span<const Piece> pieces, size_t open);
+
+// Indices of pieces. The value is empty in "a= b=1".
+struct KeyValue {
+  size_t key;
+  size_t value_begin;  // inside any quotes or brackets
+  size_t value_end;
+  size_t end;
+};
+
+// The field whose key, or the quote before it, is at `at`. A colon makes a field if
+// `colon_assigns`.
+std::optional<KeyValue> FindKeyValue(std::span<const Piece> pieces, size_t at, bool colon_assigns);
+
+}  // namespace errsift

@@ -1,0 +1,288 @@
+#include "core/extract/shape.h"
+
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+
+#ifndef HWY_WANT_AVX3_DL
+#define HWY_WANT_AVX3_DL  // VBMI2 compresses 64 bytes in one instruction
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/extract/shape.cc"
+#include "hwy/foreach_target.h"
+// Must follow foreach_target.h.
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace errsift::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t kBlock = 64;
+using Tag = hn::CappedTag<uint8_t, kBlock>;
+using Bytes = hn::Vec<Tag>;
+
+// A byte's classes are the bits that the entries for both of its halves share.
+constexpr uint8_t kDigit = 0x01;
+constexpr uint8_t kRun = 0x0F;       // digits and "-" apart: 1 digit, 2 A-O, 4 P-Z, 8 "_"
+constexpr uint8_t kBase64 = 0x10;    // "+", "-" and "/"
+constexpr uint8_t kNotPlain = 0xE0;  // 0x20 "{" and ESC, 0x40 newline, 0x80 backslash
+alignas(16) constexpr uint8_t kByLowHalf[16] = {0x05, 0x07, 0x07, 0x07, 0x07, 0x07, 0x07, 0x07,
+                                                0x07, 0x07, 0x46, 0x32, 0x82, 0x12, 0x02, 0x1A};
+alignas(16) constexpr uint8_t kByHighHalf[16] = {0x40, 0x20, 0x10, 0x01, 0x02, 0x8C, 0x02, 0x24};
+
+HWY_INLINE Bytes Classes(Bytes bytes) {
+  const Tag d;
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(d, kByLowHalf[bytes.raw & 15] & kByHighHalf[bytes.raw >> 4]);
+#else
+  return hn::And(
+      hn::TableLookupBytes(hn::LoadDup128(d, kByLowHalf), hn::And(bytes, hn::Set(d, 15))),
+      hn::TableLookupBytes(hn::LoadDup128(d, kByHighHalf), hn::ShiftRight<4>(bytes)));
+#endif
+}
+
+HWY_INLINE uint64_t Bits(hn::Mask<Tag> mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(Tag(), mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
+HWY_INLINE uint64_t BitsIn(Bytes classes, uint8_t wanted) {
+  return Bits(hn::Ne(hn::And(classes, hn::Set(Tag(), wanted)), hn::Zero(Tag())));
+}
+
+HWY_INLINE uint64_t BitsOf(Bytes bytes, uint8_t byte) {
+  return Bits(hn::Eq(bytes, hn::Set(Tag(), byte)));
+}
+
+HWY_INLINE uint64_t FirstBits(size_t count) {
+  return count >= kBlock ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
+}
+
+// The bits one byte later, given those of the block before.
+HWY_INLINE uint64_t After(uint64_t bits, uint64_t earlier) { return bits << 1 | earlier >> 63; }
+
+// Each seed's run from the seed on. An addition's carry does the walking.
+HWY_INLINE uint64_t FillForward(uint64_t seeds, uint64_t runs, uint64_t earlier) {
+  seeds |= earlier >> 63 & runs;
+  return (((runs + seeds) ^ runs) | seeds) & runs;
+}
+
+HWY_INLINE uint64_t FillBackward(uint64_t seeds, uint64_t runs) {
+  HWY_UNROLL(6)
+  for (int step = 1; step < 64; step *= 2) {
+    seeds |= seeds >> step & runs;
+    runs &= runs >> step;
+  }
+  return seeds;
+}
+
+#if HWY_TARGET != HWY_AVX3_DL && HWY_TARGET != HWY_SCALAR
+// For each 8-bit mask, the indices of its set bits, one per byte.
+constexpr std::array<uint64_t, 256> kKeptIndices = [] {
+  std::array<uint64_t, 256> table{};
+  for (size_t mask = 0; mask < table.size(); ++mask) {
+    for (int bit = 7; bit >= 0; --bit) {
+      if (mask >> bit & 1) table[mask] = table[mask] << 8 | bit;
+    }
+  }
+  return table;
+}();
+#endif
+
+// Writes the bytes that `keep` selects, those in `zeros` as "0". May write 64 bytes.
+template <bool kEveryDigitIsZero>
+HWY_INLINE void StoreKept(const uint8_t* block, uint64_t keep, uint64_t zeros, uint8_t* out) {
+  const Tag d;
+  const auto zeroed = [&](size_t at) HWY_ATTR {
+    const Bytes bytes = hn::LoadU(d, block + at);
+    const uint64_t bits = zeros >> at;
+    return hn::IfThenElse(kEveryDigitIsZero
+                              ? hn::TestBit(Classes(bytes), hn::Set(d, kDigit))
+                              : hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits)),
+                          hn::Set(d, '0'), bytes);
+  };
+#if HWY_TARGET == HWY_AVX3_DL
+  hn::StoreU(hn::Compress(zeroed(0), hn::LoadMaskBits(d, reinterpret_cast<uint8_t*>(&keep))), d,
+             out);
+#elif HWY_TARGET == HWY_SCALAR
+  for (; keep != 0; keep &= keep - 1) *out++ = zeroed(std::countr_zero(keep)).raw;
+#else
+  // Highway 1.0.3 widens bytes to compress them. Eight table shuffles need far fewer steps.
+  alignas(kBlock) uint8_t bytes[kBlock];
+  HWY_UNROLL(4)
+  for (size_t at = 0; at < kBlock; at += hn::Lanes(d)) hn::Store(zeroed(at), d, bytes + at);
+  const hn::Full64<uint8_t> d8;
+  HWY_UNROLL(8)
+  for (size_t at = 0; at < kBlock; at += 8) {
+    const uint8_t mask = keep >> at;
+    const auto indices = hn::LoadU(d8, reinterpret_cast<const uint8_t*>(&kKeptIndices[mask]));
+    hn::StoreU(hn::TableLookupBytes(hn::LoadU(d8, bytes + at), indices), d8, out);
+    out += hwy::PopCount(mask);
+  }
+#endif
+}
+
+// Returns the shape's end, or null if it gave up.
+template <bool kSeveralLines>
+HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* out,
+                            uint64_t* value_bits) {
+  const Tag d;
+  uint64_t last_runs = 0;
+  uint64_t last_from_digit = 0;
+  uint64_t last_tails = 0;
+  size_t undecided = 0;  // bytes written of a run that may yet prove to be a value
+  for (size_t start = 0; start < message.size(); start += kBlock) {
+    const auto* block = reinterpret_cast<const uint8_t*>(message.data()) + start;
+    const uint64_t valid = FirstBits(message.size() - start);
+    uint64_t runs = 0;
+    uint64_t seeds = 0;
+    uint64_t stops = 0;
+    HWY_UNROLL(4)
+    for (size_t at = 0; at < kBlock; at += hn::Lanes(d)) {
+      const Bytes bytes = hn::LoadU(d, block + at);
+      const Bytes classes = Classes(bytes);
+      seeds |= Bits(hn::TestBit(classes, hn::Set(d, kDigit))) << at;
+      if constexpr (kSeveralLines) {
+        runs |= (BitsIn(classes, kRun) | BitsOf(bytes, '-')) << at;
+      } else {
+        runs |= BitsIn(classes, kRun | kBase64) << at;
+        stops |= BitsIn(classes, give_up_at) << at;
+      }
+    }
+    if ((stops & valid) != 0) return nullptr;
+    runs &= valid;
+    seeds &= valid;
+    if constexpr (kSeveralLines) {
+      const uint64_t from_digit = FillForward(seeds, runs, last_from_digit);
+      seeds &= After(from_digit, last_from_digit) | ~After(runs, last_runs);
+      last_from_digit = from_digit;
+      last_runs = runs;
+    }
+    const uint64_t tails = FillForward(seeds, runs, last_tails);
+    const uint64_t firsts = seeds & ~After(tails, last_tails);
+    const uint64_t values = tails | FillBackward(firsts, runs);
+    const uint64_t keep = (valid & ~values) | firsts;
+    out -= undecided & -(values & 1);
+    StoreKept<!kSeveralLines>(block, keep, firsts, reinterpret_cast<uint8_t*>(out));
+    out += hwy::PopCount(keep);
+    const size_t open_run = std::countl_one(runs & ~values);
+    undecided = open_run + (open_run == kBlock ? undecided : 0);
+    last_tails = tails;
+    *value_bits++ = firsts;
+  }
+  return out;
+}
+
+char* ScanOneLine(std::string_view message, bool only_plain, char* out, uint64_t* value_bits) {
+  return ScanBlocks<false>(message, only_plain ? kNotPlain : 0, out, value_bits);
+}
+
+char* ScanSeveralLines(std::string_view message, char* out, uint64_t* value_bits) {
+  return ScanBlocks<true>(message, 0, out, value_bits);
+}
+
+void MarkJsonBlocks(std::string_view text, JsonMarks* marks) {
+  const Tag d;
+  const hn::RebindToSigned<Tag> signed_d;
+  struct Found {
+    uint64_t quotes, colons, spaces, letters, backslashes, us, wide, opens, closes, key_ends;
+  } last{};
+  for (size_t start = 0; start < text.size(); start += kBlock) {
+    Found now{};
+    HWY_UNROLL(4)
+    for (size_t at = 0; at < kBlock; at += hn::Lanes(d)) {
+      const Bytes bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(text.data()) + start + at);
+      const auto signed_bytes = hn::BitCast(signed_d, bytes);
+      now.quotes |= (BitsOf(bytes, '"') | BitsOf(bytes, '\'')) << at;
+      now.colons |= BitsOf(bytes, ':') << at;
+      now.spaces |= BitsOf(bytes, ' ') << at;
+      now.letters |= Bits(hn::RebindMask(d, hn::Gt(signed_bytes, hn::Set(signed_d, '@')))) << at;
+      now.backslashes |= BitsOf(bytes, '\\') << at;
+      now.us |= BitsOf(bytes, 'u') << at;
+      now.wide |= Bits(hn::RebindMask(d, hn::Lt(signed_bytes, hn::Zero(signed_d)))) << at;
+      now.opens |= BitsOf(bytes, '{') << at;
+      now.closes |= BitsOf(bytes, '}') << at;
+    }
+    const uint64_t valid = FirstBits(text.size() - start);
+    now.key_ends = now.quotes | (now.spaces & After(now.quotes, last.quotes));
+    const uint64_t prose = (now.spaces & After(now.letters, last.letters)) |
+                           (now.us & After(now.backslashes, last.backslashes)) | now.wide;
+    *marks++ = {now.colons & After(now.key_ends, last.key_ends) & valid, prose & valid,
+                now.opens & valid, now.closes & valid};
+    last = now;
+  }
+}
+
+}  // namespace errsift::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace errsift {
+namespace {
+
+HWY_EXPORT(ScanOneLine);
+HWY_EXPORT(ScanSeveralLines);
+HWY_EXPORT(MarkJsonBlocks);
+
+// ERRSIFT_SIMD=avx2 keeps all of the process's Highway code off AVX-512, to measure that path.
+[[maybe_unused]] const bool kTargetsCapped = [] {
+  const char* cap = std::getenv("ERRSIFT_SIMD");
+  if (cap == nullptr || std::string_view(cap) != "avx2") return false;
+  hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+  return true;
+}();
+
+}  // namespace
+
+void ShapeScanner::MakeRoom(size_t message_bytes) {
+  if (HWY_LIKELY(message_bytes + 64 <= shape_.size())) return;
+  shape_.resize(message_bytes + 64);
+  value_bits_.resize(shape_.size() / 64);
+}
+
+std::optional<std::string_view> ShapeScanner::ScanPlain(std::string_view message) {
+  MakeRoom(message.size());
+  several_lines_ = false;
+  const char* end =
+      HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, true, shape_.data(), value_bits_.data());
+  if (end == nullptr) return std::nullopt;
+  return std::string_view(shape_.data(), end - shape_.data());
+}
+
+std::string_view ShapeScanner::Scan(std::string_view message) {
+  MakeRoom(message.size());
+  several_lines_ = message.find('\n') != std::string_view::npos;
+  char* out = shape_.data();
+  return {out, several_lines_
+                   ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, value_bits_.data())
+                   : HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, false, out, value_bits_.data())};
+}
+
+std::string_view ShapeScanner::Value(std::string_view message, size_t ordinal) const {
+  const auto in_run = [this](char byte) {
+    return absl::ascii_isalnum(byte) || byte == '_' || byte == '-' ||
+           (!several_lines_ && (byte == '+' || byte == '/'));
+  };
+  for (size_t start = 0; start < message.size(); start += 64) {
+    for (uint64_t bits = value_bits_[start / 64]; bits != 0; bits &= bits - 1) {
+      if (ordinal-- > 0) continue;
+      size_t begin = start + std::countr_zero(bits);
+      size_t end = begin;
+      while (begin > 0 && in_run(message[begin - 1])) --begin;
+      while (end < message.size() && in_run(message[end])) ++end;
+      return message.substr(begin, end - begin);
+    }
+  }
+  return {};
+}
+
+void MarkJson(std::string_view text, JsonMarks* marks) {
+  HWY_DYNAMIC_DISPATCH(MarkJsonBlocks)(text, marks);
+}
+
+}  // namespace errsift
+#endif

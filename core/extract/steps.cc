@@ -1,0 +1,126 @@
+#include "core/extract/steps.h"
+
+#include <utility>
+
+#include "core/base/record.h"
+#include "core/base/text.h"
+#include "core/extract/characters.h"
+#include "core/extract/code.h"
+#include "core/extract/escapes.h"
+#include "core/extract/trace.h"
+#include "core/rewrite/paper.h"
+#include "core/rewrite/rewriter.h"
+
+namespace errsift {
+namespace {
+
+std::string_view Padded(std::string& text) {
+  text.append(kPadding, '\0');
+  return {text.data(), text.size() - kPadding};
+}
+
+// Keeps both ends of a long text, and a hash of the middle so that a difference there still counts.
+void Shorten(std::string& text) {
+  constexpr size_t kLongestTemplate = 4096;
+  constexpr size_t kHeadBytes = 2560;
+  constexpr size_t kTailBytes = 1280;
+  if (text.size() <= kLongestTemplate) return;
+  const size_t begin = CutUtf8(text, kHeadBytes).size();
+  const size_t size = CutUtf8(text, text.size() - kTailBytes).size() - begin;
+  std::string tag = " ";
+  tag.append(kTagOpen).append("cut ");
+  tag.append(std::to_string(StableHash(std::string_view(text).substr(begin, size))));
+  text.replace(begin, size, tag.append(kTagClose).append(" "));
+}
+
+}  // namespace
+
+ExtractionSteps::ExtractionSteps(const Rules& rules, Watcher watcher)
+    : rules_(rules),
+      watcher_(std::move(watcher)),
+      plain_(rules.profile() == Profile::kDefault && rules.rewriter() == nullptr &&
+             !rules.has_splits()),
+      masker_(watcher_ ? &fired_ : nullptr) {}
+
+void ExtractionSteps::Watch(std::string_view step, std::string_view rule,
+                            std::string_view text) const {
+  if (watcher_) watcher_(step, rule, text);
+}
+
+std::string_view ExtractionSteps::PrepareAndShape(std::string_view message) {
+  if (rules_.has_splits()) tags_ = rules_.SplitTags(message);
+  if (const Rewriter* rewriter = rules_.rewriter()) {
+    if (watcher_) {
+      for (const RewriteStep& step : rewriter->Explain(message))
+        Watch("replace", step.rule, step.text);
+    }
+    message = rewriter->Apply(message, rewritten_);
+  }
+  payload_code_ = {};
+  if (rules_.profile() == Profile::kPaper) return PaperShape(message, reduced_);
+  if (!plain_) {
+    source_ = message;
+    if (const auto shape = scanner_.ScanPlain(message)) return *shape;
+  }
+  if (reducer_.Reduce(message, reduced_)) {
+    message = Padded(reduced_);
+    payload_code_ = reducer_.code();
+    Watch("payload", "JSON fields that say what happened", message);
+  }
+  if (HasEscapes(message)) {
+    DecodeEscapes(message, decoded_);
+    if (decoded_ != message) Watch("decode", "escapes and colours", decoded_);
+    message = Padded(decoded_);
+  }
+  source_ = message;
+  return scanner_.Scan(message);
+}
+
+std::string_view ExtractionSteps::CodeAt(size_t ordinal) const {
+  const std::string_view value = scanner_.Value(source_, ordinal);
+  return IsCode(value) ? value : payload_code_;
+}
+
+std::string_view ExtractionSteps::Template(std::string_view shape, std::string_view tags) {
+  Watch("shape", "values shrink to a stand-in", shape);
+  const std::string redacted = RepairUtf8(rules_.Redact(shape));
+  if (rules_.profile() == Profile::kPaper) {
+    if (watcher_) {
+      for (const RewriteStep& step : ExplainPaperTemplate(redacted))
+        Watch("replace", step.rule, step.text);
+    }
+    template_ = RepairUtf8(PaperTemplate(redacted));
+  } else {
+    MaskLines(redacted);
+  }
+  Shorten(template_);
+  template_ += tags;
+  return template_;
+}
+
+void ExtractionSteps::MaskLines(std::string_view text) {
+  template_.clear();
+  if (text.find('\n') == std::string_view::npos) {
+    masker_.Mask(text, template_);
+  } else {
+    std::string previous;
+    std::string masked;
+    for (const TraceLine& line : ReduceTrace(text, rules_.frame_rules())) {
+      if (line.is_frame) {
+        template_.append(kFrameStart).append(line.text);
+        masked.clear();
+        if (watcher_) fired_.insert("top application frames");
+        continue;
+      }
+      previous = std::exchange(masked, {});
+      masker_.Mask(line.text, masked);
+      if (masked != previous) template_.append(template_.empty() ? "" : kLineBreak).append(masked);
+    }
+  }
+  if (fired_.empty()) return;
+  std::string rules;
+  for (const std::string_view rule : fired_) rules.append(rules.empty() ? "" : ", ").append(rule);
+  Watch("mask", rules, template_);
+}
+
+}  // namespace errsift

@@ -1,0 +1,76 @@
+// The steps from a message to its template, in order. The extractor runs them around its cache, and
+// `explain` watches them.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "core/extract/mask.h"
+#include "core/extract/payload.h"
+#include "core/extract/rules.h"
+#include "core/extract/shape.h"
+
+namespace errsift {
+
+// For one thread. The rules must outlive it.
+class ExtractionSteps {
+ public:
+  // Told of each step that changed the text. That text is not yet redacted.
+  using Watcher =
+      std::function<void(std::string_view step, std::string_view rule, std::string_view text)>;
+
+  explicit ExtractionSteps(const Rules& rules, Watcher watcher = nullptr);
+  ExtractionSteps(const ExtractionSteps&) = delete;
+  ExtractionSteps& operator=(const ExtractionSteps&) = delete;
+
+  // The cheap steps, for every record. kPadding readable bytes must follow the message. The shape
+  // stays valid until the next call.
+  std::string_view Shape(std::string_view message) {
+    if (plain_) {
+      source_ = message;
+      payload_code_ = {};
+      if (const auto shape = scanner_.ScanPlain(message)) return *shape;
+    }
+    return PrepareAndShape(message);
+  }
+
+  // What the operator's split rules took from the message last shaped.
+  std::string_view tags() const { return tags_; }
+
+  // The code of the message last shaped, given FindCodeOrdinal of its shape.
+  std::string_view Code(std::optional<size_t> ordinal) const {
+    return ordinal ? CodeAt(*ordinal) : payload_code_;
+  }
+
+  // The costly steps, for each new shape. The text stays valid until the next call.
+  std::string_view Template(std::string_view shape, std::string_view tags);
+
+ private:
+  std::string_view PrepareAndShape(std::string_view message);
+  std::string_view CodeAt(size_t ordinal) const;
+  void MaskLines(std::string_view text);
+  void Watch(std::string_view step, std::string_view rule, std::string_view text) const;
+
+  const Rules& rules_;
+  const Watcher watcher_;
+  const bool plain_;  // nothing comes before the scan of a plain message
+
+  ShapeScanner scanner_;
+  PayloadReducer reducer_;
+  std::string rewritten_;
+  std::string reduced_;
+  std::string decoded_;
+  std::string tags_;
+  std::string_view source_;  // what the scanner read
+  std::string_view payload_code_;
+
+  std::set<std::string_view> fired_;
+  LineMasker masker_;
+  std::string template_;
+};
+
+}  // namespace errsift
