@@ -15,6 +15,11 @@ foreach(name IN ITEMS libarchive libcurl libglog libhwy libpq libxxhash promethe
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
 
+# gRPC's CMake package expects this name, and Debian's RE2 does not define it.
+if(NOT TARGET re2::re2)
+  add_library(re2::re2 ALIAS PkgConfig::re2)
+endif()
+
 # Armadillo as headers only: sparse products need no BLAS, and loading one slows every start.
 find_path(ARMADILLO_INCLUDE_DIR armadillo REQUIRED)
 add_library(errsift_armadillo INTERFACE)

@@ -83,25 +83,18 @@ endfunction()
 # Builds only the generated sources, which is all that clang-tidy needs.
 add_custom_target(errsift_generated)
 
-# errsift_protos(NAME [GRPC] PROTOS ... DEPS ...) compiles files below proto/ into errsift_NAME.
+# errsift_protos(NAME PROTOS ... DEPS ...) compiles files below proto/ into errsift_NAME.
 # "errsift/v1/logs.proto" is included as "errsift/v1/logs.pb.h".
 function(errsift_protos name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "GRPC" "" "PROTOS;DEPS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PROTOS;DEPS")
   set(root "${PROJECT_SOURCE_DIR}/proto")
   set(out "${PROJECT_BINARY_DIR}/generated")
   file(MAKE_DIRECTORY "${out}")
-  set(generator "--cpp_out=${out}")
-  set(suffix pb)
-  if(arg_GRPC)
-    set(generator "--grpc_out=${out}"
-                  "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
-    set(suffix grpc.pb)
-  endif()
   foreach(proto IN LISTS arg_PROTOS)
-    string(REGEX REPLACE "proto$" "${suffix}" stem "${out}/${proto}")
+    string(REGEX REPLACE "proto$" "pb" stem "${out}/${proto}")
     add_custom_command(
       OUTPUT "${stem}.cc" "${stem}.h"
-      COMMAND protobuf::protoc "-I${root}" ${generator} "${root}/${proto}"
+      COMMAND protobuf::protoc "-I${root}" "--cpp_out=${out}" "${root}/${proto}"
       DEPENDS "${root}/${proto}")
     list(APPEND sources "${stem}.cc")
   endforeach()

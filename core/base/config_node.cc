@@ -38,6 +38,8 @@ absl::StatusOr<ConfigNode> ConfigNode::Parse(std::string_view yaml, std::string_
 
 bool ConfigNode::is_scalar() const { return present() && place_->node.IsScalar(); }
 
+std::string ConfigNode::Dump() const { return present() ? YAML::Dump(place_->node) : ""; }
+
 ConfigNode ConfigNode::operator[](std::string_view key) const {
   if (!present() || !place_->node.IsMap()) return {};
   const std::string name(key);

@@ -44,6 +44,9 @@ class ConfigNode {
   absl::Status Read(std::vector<std::string>& values) const;
   absl::Status ReadBytes(int64_t& value) const;  // positive: "4096", "64KiB", "128MiB", "2GiB"
 
+  // This node and all below it as YAML text; empty if it is absent.
+  std::string Dump() const;
+
   // INVALID_ARGUMENT: "FILE:LINE: KEY: problem".
   absl::Status Error(std::string_view problem) const;
 

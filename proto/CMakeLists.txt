@@ -1,0 +1,6 @@
+foreach(kind IN ITEMS "api;errsift/v1" "store;errsift/store/v1")
+  list(GET kind 0 name)
+  list(GET kind 1 folder)
+  file(GLOB protos CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${folder}/*.proto")
+  errsift_protos(${name}_proto PROTOS ${protos})
+endforeach()
