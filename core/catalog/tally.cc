@@ -1,0 +1,88 @@
+#include "core/catalog/tally.h"
+
+#include <algorithm>
+
+namespace errsift {
+
+MinuteSpan RetainedSpan(const TableSnapshot& table) {
+  if (table.buckets.empty()) return {};
+  MinuteSpan span{table.buckets.front().start_minute, table.buckets.front().end_minute()};
+  for (const Bucket& bucket : table.buckets) span.to = std::max(span.to, bucket.end_minute());
+  return span;
+}
+
+MinuteSpan WidenSpan(const TableSnapshot& table, MinuteSpan span) {
+  const MinuteSpan retained = RetainedSpan(table);
+  if (span == kAllTime) return retained;
+  if (span.from == kAllTime.from)
+    span.from = retained.empty() ? span.to : std::min(retained.from, span.to);
+  if (span.to == kAllTime.to)
+    span.to = retained.empty() ? span.from : std::max(retained.to, span.from);
+  // Buckets nest, so the widest one across each end settles that end.
+  MinuteSpan wide = span;
+  for (const Bucket& bucket : table.buckets) {
+    if (bucket.start_minute >= span.to) break;
+    if (bucket.end_minute() <= span.from) continue;
+    wide = {std::min(wide.from, bucket.start_minute), std::max(wide.to, bucket.end_minute())};
+  }
+  return wide;
+}
+
+std::span<const Bucket> BucketsIn(const TableSnapshot& table, MinuteSpan span) {
+  const auto at = [&](int64_t minute) {
+    return std::partition_point(table.buckets.begin(), table.buckets.end(),
+                                [minute](const Bucket& b) { return b.start_minute < minute; });
+  };
+  return {at(span.from), at(std::max(span.from, span.to))};
+}
+
+void Tally::Add(const Tally& other) {
+  count += other.count;
+  first_ms = std::min(first_ms, other.first_ms);
+  last_ms = std::max(last_ms, other.last_ms);
+}
+
+std::vector<Tally> TallySeries(const TableSnapshot& table, MinuteSpan span) {
+  std::vector<Tally> tallies(table.series.size());
+  for (const Bucket& shared : BucketsIn(table, span)) {
+    // A local copy, which the compiler can see that no tally overwrites.
+    const Bucket bucket{shared.start_minute, shared.tier};
+    for (const Cell cell : *shared.cells) {
+      tallies[cell.series].Add(
+          {static_cast<uint64_t>(cell.count), bucket.TimeMs(cell.first), bucket.TimeMs(cell.last)});
+    }
+  }
+  return tallies;
+}
+
+BinLayout ChooseBins(const TableSnapshot& table, MinuteSpan span, size_t most) {
+  if (span.empty()) return {};
+  int tier = 0;
+  for (const Bucket& bucket : BucketsIn(table, span)) tier = std::max(tier, bucket.tier);
+  const auto with_step = [&](int64_t step) {
+    const int64_t start = FloorTo(span.from, step);
+    return BinLayout{start, step, static_cast<size_t>((span.to - start + step - 1) / step)};
+  };
+  for (const int64_t step : {1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720}) {
+    if (step >= kTiers[tier].minutes && with_step(step).count <= most) return with_step(step);
+  }
+  int64_t step = std::max<int64_t>(1440, kTiers[tier].minutes);
+  while (with_step(step).count > most) step *= 2;
+  return with_step(step);
+}
+
+std::vector<uint64_t> TallyBins(const TableSnapshot& table, MinuteSpan span, const BinLayout& bins,
+                                std::span<const uint32_t> row_of_series, size_t rows) {
+  std::vector<uint64_t> counts(rows * bins.count);
+  const size_t width = bins.count;
+  for (const Bucket& bucket : BucketsIn(table, span)) {
+    const size_t bin = (bucket.start_minute - bins.start_minute) / bins.step_minutes;
+    for (const Cell cell : *bucket.cells) {
+      const size_t row = row_of_series[cell.series];
+      if (row < rows) counts[row * width + bin] += cell.count;
+    }
+  }
+  return counts;
+}
+
+}  // namespace errsift

@@ -1,0 +1,251 @@
+#include "core/table/collector.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/hash/hash.h"
+#include "core/base/text.h"
+#include "core/table/columns.h"
+
+namespace errsift {
+namespace {
+
+constexpr size_t kMaxNameBytes = 128;
+// A batch holds fewer than 2^25 records, so its order fits above a record's place in it.
+constexpr int kPlaceBits = 25;
+constexpr int kLotBits = 40;
+// Half a card number or address is not recognised, so the end of a cut text goes after redaction.
+constexpr size_t kCutMargin = 256;
+
+uint64_t Mix(uint64_t a, uint64_t b) {
+  const __uint128_t product = __uint128_t{a ^ 0x9e3779b97f4a7c15} * (b ^ 0xd1b54a32d192ed03);
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+uint64_t HashName(std::string_view name, uint64_t seed) {
+  return name.empty() ? seed * 3 + 1 : XXH3_64bits_withSeed(name.data(), name.size(), seed);
+}
+
+std::string CleanName(std::string_view name) { return RepairUtf8(CutUtf8(name, kMaxNameBytes)); }
+
+// The keys are hashes already.
+struct AsHash {
+  size_t operator()(uint64_t key) const { return key; }
+};
+
+}  // namespace
+
+class Collector::State {
+ public:
+  State(const Rules& rules, Extractor& extractor, CollectorOptions options)
+      : rules_(rules),
+        extractor_(extractor),
+        options_(std::move(options)),
+        hour_(static_cast<uint64_t>(options_.now_ms / kHourMs) << kLotBits),
+        seed_(absl::Hash<const void*>()(this)),
+        defaults_{.time_ms = options_.now_ms} {}
+
+  void SetDefaults(const RecordDefaults& defaults) {
+    defaults_ = defaults;
+    order_ = defaults.order << kPlaceBits;
+  }
+
+  void Add(const Record& record) {
+    const int64_t time_ms = IsValidTime(record.time_ms) ? record.time_ms : defaults_.time_ms;
+    const std::string_view service = record.service.empty() ? defaults_.service : record.service;
+    const std::string_view release = record.release.empty() ? defaults_.release : record.release;
+    const bool counted = IsCounted(record.level, options_.min_level);
+    const Extraction extraction =
+        counted ? extractor_.Extract(record.message) : Extraction{kSkippedTemplate};
+    counts_.cut += record.cut;
+    ++order_;
+
+    // Like a template's id, 64 well-mixed bits stand for the whole key.
+    const uint64_t names = HashName(service, HashName(release, HashName(extraction.code, seed_)));
+    const uint64_t minute = static_cast<uint64_t>(time_ms - kFirstTimeMs) / kMinuteMs;
+    const uint64_t key =
+        Mix(Mix(extraction.id, names), minute << 3 | static_cast<uint64_t>(record.level));
+    auto found = cells_.find(key);
+    if (found == cells_.end()) [[unlikely]] {
+      found =
+          OpenCell(key, extraction, {0, Name(service), Name(release), 0, record.level}, time_ms);
+    }
+    OpenCount& cell = found->second;
+    ++cell.count;
+    cell.first_ms = std::min(cell.first_ms, time_ms);
+    cell.last_ms = std::max(cell.last_ms, time_ms);
+    if (!counted) return;
+
+    const KnownTemplate& known = known_[cell.templ];
+    const SampleRank rank{time_ms, order_};
+    const uint64_t draw = hour_ | Mix(order_, time_ms) >> (64 - kLotBits);
+    if (rank < known.first || draw > known.draw_to_beat || time_ms - kMinuteMs >= known.latest_ms)
+        [[unlikely]] {
+      Offer(cell.templ, record, rank, draw, service, release);
+    }
+  }
+
+  void Refuse() { ++counts_.refused; }
+  size_t bytes() const { return bytes_; }
+
+  CollectedCounts Finish(store::v1::Delta& delta) {
+    std::vector<SeriesCount> rows;
+    rows.reserve(cells_.size());
+    for (const auto& [key, cell] : cells_) {
+      rows.push_back({cell.series, cell.first_ms, cell.last_ms, cell.count});
+      const bool skipped = delta_.template_ids(cell.templ) == kSkippedTemplate;
+      (skipped ? counts_.skipped : counts_.accepted) += cell.count;
+    }
+    std::sort(rows.begin(), rows.end(), [](const SeriesCount& a, const SeriesCount& b) {
+      return std::pair(a.first_ms, a.series) < std::pair(b.first_ms, b.series);
+    });
+    WriteCounts(rows, *delta_.mutable_counts());
+    for (size_t i = 0; i < details_.size(); ++i) WriteDetail(i);
+    delta_.set_cut(counts_.cut);
+    delta_.set_refused(counts_.refused);
+    delta_.set_rules(rules_.fingerprint());
+    delta = std::move(delta_);
+    return counts_;
+  }
+
+ private:
+  struct OpenCount {
+    uint32_t series;
+    uint32_t templ;
+    int64_t first_ms;
+    int64_t last_ms;
+    uint64_t count;
+  };
+  using Cells = absl::flat_hash_map<uint64_t, OpenCount, AsHash>;
+
+  struct Detail {
+    std::string text;  // of a template that the table lacks
+    Samples samples;   // not yet redacted
+  };
+
+  uint32_t Name(std::string_view name) {
+    const auto [entry, added] = names_.try_emplace(ToAbsl(name), delta_.names_size());
+    if (added) {
+      delta_.add_names(CleanName(name));
+      bytes_ += 128 + 2 * name.size();
+    }
+    return entry->second;
+  }
+
+  [[gnu::noinline]] Cells::iterator OpenCell(uint64_t key, const Extraction& extraction,
+                                             Series series, int64_t time_ms) {
+    const auto [templ, new_template] = templates_.try_emplace(extraction.id, known_.size());
+    if (new_template) OpenTemplate(extraction);
+    series.templ = templ->second;
+    series.code = Name(extraction.code);
+    const auto [place, new_series] = series_.try_emplace(series, series_.size());
+    if (new_series) AppendSeries(series, *delta_.mutable_series());
+    bytes_ += new_series ? 192 : 96;
+    return cells_.try_emplace(key, OpenCount{place->second, series.templ, time_ms, time_ms, 0})
+        .first;
+  }
+
+  void OpenTemplate(const Extraction& extraction) {
+    KnownTemplate known = options_.know ? options_.know(extraction.id) : KnownTemplate();
+    known.known |= extraction.id == kSkippedTemplate;
+    if (options_.first_samples_only) WantFirstOnly(known);
+    known_.push_back(known);
+    details_.push_back({std::string(known.known ? "" : extraction.text)});
+    delta_.add_template_ids(extraction.id);
+    bytes_ += 160 + details_.back().text.size();
+  }
+
+  static void WantFirstOnly(KnownTemplate& known) {
+    known.draw_to_beat = std::numeric_limits<uint64_t>::max();
+    known.latest_ms = kLastTimeMs;
+  }
+
+  [[gnu::noinline]] void Offer(uint32_t templ, const Record& record, SampleRank rank, uint64_t draw,
+                               std::string_view service, std::string_view release) {
+    KnownTemplate& known = known_[templ];
+    Samples& samples = details_[templ].samples;
+    const std::string_view text = CutUtf8(record.message, kMaxSampleBytes + kCutMargin);
+    // A new template's first record is free, and so is an earlier one that takes its place.
+    const bool is_first = rank < known.first;
+    const bool free = is_first && (!known.known || options_.first_samples_only);
+    const size_t cost = free ? 0 : text.size() + kMaxNameBytes;
+    if (cost > options_.sample_allowance - counts_.sample_bytes) {
+      // Asking again for every record would slow the rest of the batch.
+      WantFirstOnly(known);
+      return;
+    }
+    counts_.sample_bytes += cost;
+
+    auto sample = std::make_shared<store::v1::Sample>();
+    sample->set_time_ms(rank.time_ms);
+    sample->set_order(rank.order);
+    sample->set_draw(draw);
+    sample->set_level(static_cast<uint32_t>(record.level));
+    sample->set_text(text.data(), text.size());
+    sample->set_cut(record.cut || text.size() < record.message.size());
+    if (!service.empty()) sample->set_service(CleanName(service));
+    if (!release.empty()) sample->set_release(CleanName(release));
+    if (!record.trace_id.empty()) sample->set_trace_id(CleanName(record.trace_id));
+
+    bytes_ -= SampleBytes(samples);
+    const bool spent = options_.first_samples_only ||
+                       options_.sample_allowance - counts_.sample_bytes < text.size();
+    if (free && spent && !samples.empty()) samples.erase(samples.begin());
+    samples.push_back(std::move(sample));
+    KeepSamples(samples, kDrawnSamples);
+    bytes_ += SampleBytes(samples);
+    known.first = std::min(known.first, rank);
+    known.latest_ms = std::max(known.latest_ms, rank.time_ms);
+    known.draw_to_beat = std::max(known.draw_to_beat, DrawToBeat(samples));
+  }
+
+  void WriteDetail(uint32_t templ) {
+    Detail detail = std::move(details_[templ]);
+    if (known_[templ].known && detail.samples.empty()) return;
+    store::v1::Template& out = *delta_.add_templates();
+    out.set_index(templ);
+    if (!known_[templ].known) out.set_text(std::move(detail.text));
+    for (const auto& sample : detail.samples) {
+      store::v1::Sample& kept = *out.add_samples() = *sample;
+      std::string text = rules_.Redact(RepairUtf8(sample->text()));
+      const size_t safe = text.size() - (sample->cut() ? std::min(kCutMargin, text.size()) : 0);
+      const size_t size = CutUtf8(text, std::min(safe, kMaxSampleBytes)).size();
+      if (size < text.size()) kept.set_cut(true);
+      text.resize(size);
+      kept.set_text(std::move(text));
+    }
+  }
+
+  const Rules& rules_;
+  Extractor& extractor_;
+  const CollectorOptions options_;
+  const uint64_t hour_;
+  const uint64_t seed_;  // differs between runs, so that no input can aim for a collision
+  RecordDefaults defaults_;
+  uint64_t order_ = 0;
+
+  Cells cells_;
+  absl::flat_hash_map<uint64_t, uint32_t> templates_;
+  absl::flat_hash_map<std::string, uint32_t> names_;
+  absl::flat_hash_map<Series, uint32_t> series_;
+  std::vector<KnownTemplate> known_;  // by template
+  std::vector<Detail> details_;       // by template
+  store::v1::Delta delta_;
+  CollectedCounts counts_;
+  size_t bytes_ = 0;
+};
+
+Collector::Collector(const Rules& rules, Extractor& extractor, CollectorOptions options)
+    : state_(std::make_unique<State>(rules, extractor, std::move(options))) {}
+Collector::~Collector() = default;
+
+void Collector::SetDefaults(const RecordDefaults& defaults) { state_->SetDefaults(defaults); }
+void Collector::Add(const Record& record) { state_->Add(record); }
+void Collector::Refuse() { state_->Refuse(); }
+size_t Collector::bytes() const { return state_->bytes(); }
+CollectedCounts Collector::Finish(store::v1::Delta& delta) { return state_->Finish(delta); }
+
+}  // namespace errsift
