@@ -1,0 +1,4 @@
+errsift_library(
+  categories
+  SOURCES cluster_window.cc selection.cc show_category.cc window.cc
+  DEPS errsift_logs)

@@ -1,0 +1,115 @@
+#include "server/daemon/daemon.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/time/clock.h"
+#include "core/base/status.h"
+#include "server/grpc/grpc_server.h"
+#include "server/service/service.h"
+
+namespace errsift {
+namespace {
+
+// A database that starts together with the node gets this long.
+constexpr absl::Duration kJournalPatience = absl::Seconds(15);
+
+// Holds these signals back in every thread, for the main one to take in turn.
+class Signals {
+ public:
+  Signals() {
+    sigemptyset(&set_);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&set_, number);
+    pthread_sigmask(SIG_BLOCK, &set_, nullptr);
+    // A closed socket and a file size limit are errors to report, not reasons to die.
+    for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+  }
+
+  // The next signal, or -1 after a second without one.
+  int Next() const {
+    const timespec second{1, 0};
+    return sigtimedwait(&set_, nullptr, &second);
+  }
+
+  static bool IsStop(int number) { return number == SIGTERM || number == SIGINT; }
+
+ private:
+  sigset_t set_{};
+};
+
+absl::StatusOr<std::unique_ptr<Journal>> OpenStore(const DaemonConfig& config,
+                                                   const Signals& signals) {
+  if (config.in_memory) return NewMemoryJournal(SystemClockMs);
+  const absl::Time deadline = absl::Now() + kJournalPatience;
+  while (true) {
+    absl::StatusOr<std::unique_ptr<Journal>> journal = OpenJournal(config.journal);
+    const bool worth_waiting = absl::IsUnavailable(journal.status()) && !config.journal.url.empty();
+    if (!worth_waiting || absl::Now() > deadline) return journal;
+    LOG_FIRST_N(WARNING, 1) << "waiting for the database: " << journal.status().message();
+    if (Signals::IsStop(signals.Next())) return journal;
+  }
+}
+
+absl::Status ReloadConfig(const DaemonFlags& flags, const DaemonConfig& running, Service& service) {
+  ASSIGN_OR_RETURN(DaemonConfig fresh, DaemonConfig::Load(flags));
+  RETURN_IF_ERROR(CheckExposure(running, fresh.access));
+  for (const char* const key : {"listen", "http_listen", "http", "data_dir", "journal",
+                                "tenant_journals", "insecure", "tls", "limits"}) {
+    LOG_IF(WARNING, fresh.file[key].Dump() != running.file[key].Dump())
+        << "the change to " << key << " waits for a restart";
+  }
+  service.api().SetAccess(std::move(fresh.access));
+  service.tenants().Reload(std::move(fresh.book));
+  return absl::OkStatus();
+}
+
+void ServeUntilStopped(const DaemonFlags& flags, const DaemonConfig& config, const Signals& signals,
+                       Service& service) {
+  for (int number = 0; !Signals::IsStop(number = signals.Next());) {
+    if (number != SIGHUP) {
+      service.tenants().Maintain();
+    } else if (const absl::Status status = ReloadConfig(flags, config, service); status.ok()) {
+      LOG(INFO) << "reloaded the config";
+    } else {
+      LOG(ERROR) << "keeping the old config: " << status.message();
+    }
+  }
+  LOG(INFO) << "stopping";
+}
+
+}  // namespace
+
+absl::Status RunDaemon(const DaemonFlags& flags) {
+  const Signals signals;
+  ASSIGN_OR_RETURN(DaemonConfig config, DaemonConfig::Load(flags));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Journal> journal, OpenStore(config, signals));
+  Service service(*journal, SystemClockMs, std::move(config.book), config.max_tenants);
+  service.api().SetAccess(config.access);
+  if (!journal->shared()) RETURN_IF_ERROR(service.tenants().LoadAll());
+  LOG(INFO) << "errsiftd " ERRSIFT_VERSION " keeps its data in "
+            << (config.in_memory    ? "memory"
+                : journal->shared() ? "PostgreSQL"
+                                    : config.journal.data_dir);
+
+  const int cores = static_cast<int>(std::max(2U, std::thread::hardware_concurrency()));
+  Dispatcher dispatcher(service.api(), config.traffic, cores, nullptr);
+  // Runs after the ports close. Calls that are still pending report to the dispatcher.
+  const absl::Cleanup finish_calls = [&] {
+    dispatcher.StopWorkers();
+    service.tenants().Close();
+  };
+  ASSIGN_OR_RETURN(const std::unique_ptr<GrpcServer> grpc,
+                   GrpcServer::Start(config.listen.ToString(), config.tls, dispatcher));
+  config.listen.port = grpc->port();
+  LOG(INFO) << "listening for gRPC on " << config.listen.ToString();
+  LOG(INFO) << "ready";
+  ServeUntilStopped(flags, config, signals, service);
+  return absl::OkStatus();
+}
+
+}  // namespace errsift

@@ -1,0 +1,24 @@
+#include "server/service/service.h"
+
+#include <utility>
+
+#include "absl/time/clock.h"
+#include "server/categories/categories.h"
+#include "server/logs/ingest.h"
+#include "server/logs/lookup.h"
+#include "server/service/admin.h"
+
+namespace errsift {
+
+Service::Service(Journal& journal, Clock clock, SettingsBook book, size_t max_tenants)
+    : tenants_(journal, std::move(clock), std::move(book), max_tenants) {
+  AddAdmin(api_, tenants_);
+  AddIngest(api_, tenants_);
+  AddLookup(api_, tenants_);
+  AddClusterWindow(api_, tenants_);
+  AddShowCategory(api_, tenants_);
+}
+
+int64_t SystemClockMs() { return absl::ToUnixMillis(absl::Now()); }
+
+}  // namespace errsift
