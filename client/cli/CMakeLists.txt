@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+errsift_program(
+  errsift
+  SOURCES ${sources}
+  DEPS errsift_connection errsift_input errsift_program_shell errsift_service)

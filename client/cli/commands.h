@@ -1,0 +1,15 @@
+// The subcommands of errsift. Each function adds some to the program.
+#pragma once
+
+#include "server/program/command.h"
+
+namespace errsift {
+
+void AddClusterCommand(Command& program);
+void AddShowCommand(Command& program);
+void AddMatchCommands(Command& program);  // label and grep
+void AddExplainCommand(Command& program);
+void AddIngestCommand(Command& program);
+void AddAdminCommands(Command& program);  // tenants, backup and token
+
+}  // namespace errsift

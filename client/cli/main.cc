@@ -1,0 +1,22 @@
+#include "client/cli/commands.h"
+
+namespace errsift {
+namespace {
+
+void DefineCommands(Command program) {
+  AddClusterCommand(program);
+  AddShowCommand(program);
+  AddMatchCommands(program);
+  AddExplainCommand(program);
+  AddIngestCommand(program);
+  AddAdminCommands(program);
+}
+
+}  // namespace
+}  // namespace errsift
+
+int main(int argc, char** argv) {
+  return errsift::RunProgram("errsift",
+                             "Turns a flood of error logs into the kinds of error behind it.",
+                             errsift::DefineCommands, argc, argv);
+}
