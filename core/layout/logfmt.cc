@@ -1,0 +1,69 @@
+#include "core/layout/logfmt.h"
+
+#include <optional>
+
+#include "absl/strings/escaping.h"
+#include "core/base/text.h"
+
+namespace errsift {
+namespace {
+
+struct LogfmtPair {
+  std::string_view key;
+  std::string_view value;
+  bool escaped = false;
+  const char* end = nullptr;
+};
+
+std::optional<LogfmtPair> LogfmtPairAt(const char* p) {
+  const char* equals = scan::FindAny(p, '=', ' ', '"');
+  if (*equals != '=' || equals == p) return std::nullopt;
+  LogfmtPair pair{.key = {p, equals}};
+  const char* value = equals + 1;
+  if (*value != '"') {
+    pair.end = scan::FindAny(value, ' ');
+    pair.value = {value, pair.end};
+    return pair;
+  }
+  const char* quote = ++value;
+  while (*(quote = scan::FindAny(quote, '"', '\\')) == '\\') {
+    pair.escaped = true;
+    quote += quote[1] == '\n' ? 1 : 2;
+  }
+  pair.value = {value, quote};
+  pair.end = quote + (*quote == '"');
+  return pair;
+}
+
+}  // namespace
+
+bool LogfmtFields::Collect(std::string_view line, FieldCollector& collector) {
+  collector.Start();
+  unescaped_.clear();
+  const char* p = line.data();
+  while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p)) {
+    const Field field = collector.Find(pair->key);
+    std::string_view value = pair->value;
+    if (pair->escaped && field.role >= FieldRole::kMessage && field.role != FieldRole::kOther) {
+      std::string& text = unescaped_.emplace_back();
+      if (absl::CUnescape(ToAbsl(value), &text)) value = text;
+    }
+    collector.Offer(field, value);
+    p = scan::SkipSpaces(pair->end);
+  }
+  prose_ = {p, line.data() + line.size()};
+  return p != line.data();
+}
+
+std::string_view LogfmtFields::Rest(std::string_view line, FieldCollector& collector) {
+  rest_.clear();
+  const char* p = line.data();
+  while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p)) {
+    const char* next = scan::SkipSpaces(pair->end);
+    if (collector.Find(pair->key).role > FieldRole::kLevel) rest_.append(p, next);
+    p = next;
+  }
+  return scan::TrimRight(rest_.append(prose_));
+}
+
+}  // namespace errsift

@@ -1,0 +1,231 @@
+#include "core/layout/text_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/layout/json_array.h"
+#include "core/layout/trace.h"
+
+namespace errsift {
+namespace {
+
+constexpr size_t kLongestBanner = 8 << 10;
+
+bool IsBlankLine(std::string_view line) { return scan::TrimLeft(line).empty(); }
+
+bool IsQuiet(Level level) { return level != Level::kNone && level < Level::kWarning; }
+
+// The line after a header, which may have two.
+size_t AfterHeader(const Lines& lines, size_t line, const Head& head) {
+  return !head.structured() && head.body >= lines.start(line + 1) ? line + 2 : line + 1;
+}
+
+bool MayStartArray(std::string_view line) {
+  line = scan::Trim(line);
+  return line == "[" || line == "[{" || StartsJsonArray(line);
+}
+
+std::string_view NextLine(const Lines& lines, size_t line) {
+  return line + 1 < lines.size() ? lines[line + 1] : std::string_view();
+}
+
+}  // namespace
+
+void TextReader::SetOptions(const ReadOptions& options) {
+  times().SetContext(options.zone, options.now_ms);
+}
+
+void TextReader::ReadLines(const Lines& lines, bool may_have_banner, RecordSink sink) {
+  headers_.tools().limit = lines.limit();
+  size_t line = 0;
+  while (line < lines.size() && IsBlankLine(lines[line])) ++line;
+  if (line == lines.size()) return;
+  Head* head = heads_.data();
+  Head* next = head + 1;
+  bool has_header = ReadHeader(lines, line, *head);
+  const size_t banner_end = !has_header && may_have_banner ? BannerEnd(lines) : 0;
+
+  while (line < lines.size()) {
+    const size_t after = has_header ? AfterHeader(lines, line, *head) : line + 1;
+    const bool follows_header = after < lines.size() && ReadHeader(lines, after, *next);
+    Extent extent{after, after, follows_header};
+    if (!follows_header || next->continues) {
+      extent = FindEnd(lines, after, has_header ? head : nullptr, follows_header, *next);
+    }
+    const std::string_view raw = lines.Join(line, extent.end);
+    if (has_header) {
+      Emit(*head, raw, lines.start(extent.message_end) - 1, sink);
+    } else {
+      EmitHeadless(*head, raw, line < banner_end, sink);
+    }
+    line = extent.end;
+    has_header = extent.next_has_header;
+    std::swap(head, next);
+  }
+}
+
+// `line` follows the record's first line or its header, and has been read into `next`.
+TextReader::Extent TextReader::FindEnd(const Lines& lines, size_t line, const Head* head,
+                                       bool has_header, Head& next) {
+  const bool takes_loose =
+      mode_ == Mode::kHeaders && head != nullptr && !head->structured() && !head->continues;
+  // Trouble must not be skipped with the INFO record that happens to precede it.
+  const bool quiet = head != nullptr && IsQuiet(head->record.level);
+  LineContext context{.previous = lines[line - 1], .previous_is_header = head != nullptr};
+  size_t message_end = lines.size();
+  size_t loose_lines = 0;
+  size_t first_loose = 0;
+  for (; line < lines.size(); has_header = ++line < lines.size() && ReadHeader(lines, line, next)) {
+    const std::string_view text = lines[line];
+    if (has_header) {
+      if (!next.continues) break;
+      message_end = std::min(message_end, line);
+    } else if (IsBlankLine(text)) {
+      continue;
+    } else if (context.next = NextLine(lines, line); ContinuesRecord(text, context)) {
+      if (quiet && text.starts_with("Traceback ")) break;
+    } else {
+      if (!takes_loose || StartsCrash(text) || (quiet && MentionsTrouble(text))) break;
+      if (loose_lines++ == 0) first_loose = line;
+      if (loose_lines > kMostLooseLines) return {first_loose, std::min(message_end, first_loose)};
+    }
+    context.previous = text;
+    context.previous_is_header = has_header;
+  }
+  return {line, std::min(message_end, line), has_header};
+}
+
+// The lines above the first record of a log that has levels, if they are few.
+size_t TextReader::BannerEnd(const Lines& lines) {
+  if (mode_ != Mode::kHeaders && mode_ != Mode::kJson) return 0;
+  Head& head = heads_[1];
+  for (size_t line = 1; line < std::min(lines.size(), kMostLooseLines); ++line) {
+    if (lines.Join(0, line).size() > kLongestBanner) break;
+    if (ReadHeader(lines, line, head)) return head.record.level == Level::kNone ? 0 : line;
+  }
+  return 0;
+}
+
+inline void TextReader::Emit(Head& head, std::string_view raw, const char* message_end,
+                             RecordSink sink) {
+  while (raw.ends_with('\n')) raw.remove_suffix(1);
+  std::string_view message;
+  if (!head.structured()) {
+    message = scan::Trim({head.body, std::max(head.body, message_end)});
+    if (head.layout->escapes || !head.layout->ends_at.empty())
+      message = Rewrite(message, *head.layout);
+  } else {
+    message = head.record.message;
+    if (head.line_end < message_end) {
+      const std::string_view trace = scan::TrimRight({head.line_end, message_end});
+      message_.assign(message).append(trace).append(kPadding, '\n');
+      message = {message_.data(), message_.size() - kPadding};
+    }
+  }
+  delivered_ = &head;
+  Deliver(head, message, raw, sink);
+}
+
+void TextReader::EmitHeadless(Head& head, std::string_view raw, bool in_banner, RecordSink sink) {
+  while (raw.ends_with('\n')) raw.remove_suffix(1);
+  const std::string_view text = scan::Trim(raw);
+  delivered_ = &head;
+  if (mode_ != Mode::kPlain && text.starts_with('{') && headers_.ReadJson(text, head)) {
+    return Deliver(head, head.record.message, raw, sink);
+  }
+  head.Reset();
+  head.layout = nullptr;
+  if (mode_ != Mode::kPlain) head.record.level = headers_.LeadingLevel(raw.data());
+  if (in_banner && !MentionsTrouble(text) && !IsStackFrame(text.substr(0, text.find('\n')))) {
+    head.record.level = Level::kInfo;
+  }
+  Deliver(head, text, raw, sink);
+}
+
+std::string_view TextReader::Rewrite(std::string_view message, const LayoutTraits& layout) {
+  if (!layout.ends_at.empty()) {
+    const void* end =
+        memmem(message.data(), message.size(), layout.ends_at.data(), layout.ends_at.size());
+    if (end != nullptr) message = {message.data(), static_cast<const char*>(end)};
+  }
+  if (!layout.escapes || !scan::Contains(message, "#0")) return message;
+  static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
+      {"#012", "\n"}, {"#011", "\t"}, {"#015", ""}, {"#033", "\x1B"}};
+  std::string unescaped;
+  while (!message.empty()) {
+    const auto* escape =
+        std::ranges::find_if(kEscapes, [&](auto& pair) { return message.starts_with(pair.first); });
+    const size_t size = escape != std::end(kEscapes)
+                            ? escape->first.size()
+                            : std::min(message.find('#', 1), message.size());
+    unescaped.append(escape != std::end(kEscapes) ? escape->second : message.substr(0, size));
+    message.remove_prefix(size);
+  }
+  message_.clear();
+  AppendWithoutColours(scan::TrimRight(unescaped), message_);
+  message_.append(kPadding, '\n');
+  return {message_.data(), message_.size() - kPadding};
+}
+
+void TextReader::ReadAsOne(const Lines& lines, RecordSink sink) {
+  headers_.tools().limit = lines.limit();
+  size_t line = 0;
+  while (line + 1 < lines.size() && IsBlankLine(lines[line])) ++line;
+  const std::string_view raw = lines.Join(line, lines.size());
+  if (ReadHeader(lines, line, heads_[0])) {
+    Emit(heads_[0], raw, lines.limit() - 1, sink);
+  } else {
+    EmitHeadless(heads_[0], raw, false, sink);
+  }
+}
+
+void TextReader::ForEachBorder(const Lines& lines, Search search, BorderSink sink) {
+  headers_.tools().limit = lines.limit();
+  const bool sure = search.kind == Border::kSure;
+  // A loose line is a sure border only deep inside a run of them: one side must see that the run
+  // is no part of the record above, and the other that it is no banner.
+  const bool needs_run = sure && (mode_ == Mode::kHeaders || mode_ == Mode::kJson);
+  constexpr size_t kRun = kMostLooseLines + 2;
+  size_t loose_lines = 0;
+  size_t candidate = 0;
+  // Lines to pass before the context can be trusted: a part of a line, then a whole one.
+  int unknown = sure && !search.aligned ? 2 : 1;
+  bool complete = false;
+  LineContext context;
+  Head& head = heads_[0];
+  for (size_t line = 0; line < lines.size(); ++line) {
+    const std::string_view text = lines[line];
+    const bool is_part = line == 0 && !search.aligned;
+    if (!is_part && IsBlankLine(text)) continue;
+    const bool has_header = !is_part && ReadHeader(lines, line, head);
+    const bool trusted = unknown == 0;
+    unknown = std::max(unknown - 1, 0);
+    complete = has_header && head.structured();
+    if (has_header) {
+      if (!head.continues) {
+        loose_lines = 0;
+        if (trusted && !sink(line)) return;
+      }
+      line = AfterHeader(lines, line, head) - 1;
+    } else if (trusted) {
+      if (line + 1 == lines.size() && !search.is_whole && DependsOnNextLine(text) &&
+          (sure || text.size() < kLongestBanner)) {
+        return;
+      }
+      context.next = NextLine(lines, line);
+      // A chunk that starts with an array would be read as one of records.
+      if (!ContinuesRecord(text, context) && !(sure && MayStartArray(text))) {
+        if (!needs_run && !sink(line)) return;
+        if (needs_run && ++loose_lines % kRun == 0) {
+          if (loose_lines > kRun && !sink(candidate)) return;
+          candidate = line;
+        }
+      }
+    }
+    context.previous = lines[line];
+    context.previous_is_header = has_header;
+  }
+  if (complete && search.aligned) sink(lines.size());
+}
+
+}  // namespace errsift

@@ -1,0 +1,399 @@
+#include "core/layout/timestamp.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "core/layout/scan.h"
+
+namespace errsift {
+namespace {
+
+using scan::IsDigit;
+
+constexpr int64_t kMinuteMs = 60'000;
+constexpr int64_t kDayMs = 24 * 60 * kMinuteMs;
+
+// How far a date with no year, and a time with no date, may lie after now: clocks and zones differ.
+constexpr int kDaysAhead = 2;
+constexpr int64_t kClockAheadMs = 60 * kMinuteMs;
+
+constexpr std::array<std::string_view, 12> kMonths = {
+    "January", "February", "March",     "April",   "May",      "June",
+    "July",    "August",   "September", "October", "November", "December"};
+constexpr std::array<std::string_view, 7> kWeekdays = {
+    "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
+
+struct ZoneName {
+  std::string_view name;
+  std::optional<int> minutes;  // none: the name stands for several zones
+};
+constexpr ZoneName kZoneNames[] = {
+    {"UTC", 0},    {"GMT", 0},    {"WET", 0},    {"WEST", 60},  {"BST", 60},   {"CET", 60},
+    {"CEST", 120}, {"EET", 120},  {"EEST", 180}, {"MSK", 180},  {"HKT", 480},  {"SGT", 480},
+    {"JST", 540},  {"KST", 540},  {"AEST", 600}, {"AEDT", 660}, {"NZST", 720}, {"NZDT", 780},
+    {"EST", -300}, {"EDT", -240}, {"CDT", -300}, {"MST", -420}, {"MDT", -360}, {"PST", -480},
+    {"PDT", -420}, {"CST", {}},   {"IST", {}}};
+
+// The 1-based place in `names` of the word at `p`, which may be cut to three letters; else 0.
+template <size_t size>
+int TakeCalendarName(const char*& p, const std::array<std::string_view, size>& names) {
+  if (!scan::IsUpper(*p)) return 0;
+  const uint64_t first = (scan::Load8(p) | 0x202000) & scan::FirstBytes(3);
+  for (size_t i = 0; i < size; ++i) {
+    const std::string_view name = names[i];
+    if (first != static_cast<uint64_t>(name[0] | name[1] << 8 | name[2] << 16)) continue;
+    const size_t length = scan::StartsWith(p, name) ? name.size() : 3;
+    if (scan::IsLetter(p[length])) return 0;
+    p += length;
+    return static_cast<int>(i) + 1;
+  }
+  return 0;
+}
+
+struct Digits {
+  int value = 0;
+  int count = 0;
+};
+
+Digits TakeDigits(const char*& p, int most = 9) {
+  Digits digits;
+  for (; digits.count < most && IsDigit(*p); ++digits.count) {
+    digits.value = digits.value * 10 + (*p++ - '0');
+  }
+  return digits;
+}
+
+int TwoDigits(const char* p) { return (p[0] - '0') * 10 + (p[1] - '0'); }
+
+bool TakeByte(const char*& p, char c) {
+  if (*p != c) return false;
+  ++p;
+  return true;
+}
+
+int FullYear(Digits year) {
+  if (year.count == 4) return year.value >= 1970 ? year.value : -1;
+  return year.count == 2 ? year.value + (year.value < 70 ? 2000 : 1900) : -1;
+}
+
+// The milliseconds of the fraction whose digits start at `p`.
+int TakeFraction(const char*& p) {
+  if (IsDigit(p[0]) && IsDigit(p[1]) && IsDigit(p[2])) {
+    const int ms = TwoDigits(p) * 10 + (p[2] - '0');
+    p = scan::SkipAll<IsDigit>(p + 3);
+    return ms;
+  }
+  const Digits digits = TakeDigits(p);
+  return digits.value * (digits.count == 1 ? 100 : 10);
+}
+
+// "+08:00", "-0500" or "+03", in minutes.
+std::optional<int> TakeOffset(const char*& p, bool after_space) {
+  if ((*p != '+' && *p != '-') || !IsDigit(p[1]) || !IsDigit(p[2])) return std::nullopt;
+  const char* end = p + 3;
+  const char* minutes = end + (*end == ':');
+  int offset = TwoDigits(p + 1) * 60;
+  if (IsDigit(minutes[0]) && IsDigit(minutes[1])) {
+    if (TwoDigits(minutes) % 15 != 0) return std::nullopt;
+    offset += TwoDigits(minutes);
+    end = minutes + 2;
+  } else if (after_space && scan::IsLetter(*scan::SkipSpaces(end))) {
+    return std::nullopt;  // a message that starts with a signed number
+  }
+  if (offset > 14 * 60 || scan::IsAlnum(*end)) return std::nullopt;
+  return *std::exchange(p, end) == '-' ? -offset : offset;
+}
+
+std::optional<int> TakeZone(const char*& p) {
+  if (*p == 'Z' && !scan::IsAlnum(p[1])) {
+    ++p;
+    return 0;
+  }
+  if (*p != ' ') return TakeOffset(p, false);
+  const char* word = p + 1;
+  if (!scan::IsUpper(*word)) {
+    const std::optional<int> offset = TakeOffset(word, true);
+    if (offset) p = word;
+    return offset;
+  }
+  if (word[2] != 'T' && word[3] != 'T' && word[1] != 'T' && word[2] != 'K') return std::nullopt;
+  const std::string_view name(word, scan::SkipAll<scan::IsAlnum>(word));
+  for (const ZoneName& zone : kZoneNames) {
+    if (zone.name != name) continue;
+    p = word + name.size();
+    const std::optional<int> offset = TakeOffset(p, false);  // "GMT+0100"
+    return offset ? offset : zone.minutes;
+  }
+  return std::nullopt;
+}
+
+// The seconds of the day in "HH:MM:SS" at `p`, or -1.
+int UsualClock(const char* p) {
+  constexpr uint64_t kZeros = 0x30303A30303A3030;       // "00:00:00"
+  constexpr uint64_t kToOverflow = 0x767A7F767A7F767D;  // sets bit 7 of a byte above "29:59:59"
+  const uint64_t digits = scan::Load8(p) ^ kZeros;
+  if (((digits + kToOverflow) | digits) & 0x8080808080808080) return -1;
+  const uint64_t pairs = digits * 10 + (digits >> 8);
+  const auto pair = [&](int at) { return static_cast<int>(pairs >> (8 * at) & 0xFF); };
+  return pair(0) < 24 ? pair(0) * 3600 + pair(3) * 60 + pair(6) : -1;
+}
+
+// The forms that are only safe to take for a clock after a date: "9:05:07", "09.05.07", "090507",
+// and after a year, "09:05".
+int TakeOtherClock(const char*& p, bool compact, bool has_year) {
+  Digits hour = TakeDigits(p);
+  Digits minute;
+  Digits second;
+  if (compact && hour.count == 6) {
+    minute.value = hour.value / 100 % 100;
+    second.value = hour.value % 100;
+    hour.value /= 10000;
+  } else {
+    const char separator = *p;
+    const bool colon = separator == ':';
+    if (!colon && (!has_year || (separator != '.' && separator != '-'))) return -1;
+    minute = TakeDigits(++p);
+    if (hour.count == 0 || hour.count > 2 || minute.count == 0 || minute.count > 2) return -1;
+    if (*p == separator && IsDigit(p[1])) {
+      second = TakeDigits(++p);
+    } else if (!colon || !has_year) {
+      return -1;
+    }
+  }
+  if (hour.value > 23 || minute.value > 59 || second.value > 60) return -1;
+  return hour.value * 3600 + minute.value * 60 + second.value;
+}
+
+}  // namespace
+
+void TimeReader::SetContext(absl::TimeZone zone, int64_t now_ms) {
+  if (zone == zone_ && now_ms == now_ms_) return;
+  zone_ = zone;
+  now_ms_ = now_ms;
+  day_ = {};
+}
+
+bool TimeReader::CanStartWith(char c) {
+  return IsDigit(c) || std::string_view("ADFJMNOSTW").find(c) != std::string_view::npos;
+}
+
+const char* TimeReader::Read(const char* p, Stamp& stamp) {
+  if ((scan::Load8(p) & last_.masks[0]) == last_.bytes[0] &&
+      (scan::Load8(p + 8) & last_.masks[1]) == last_.bytes[1]) {
+    if (const char* end = ReadClock(p + last_.size, last_.date, stamp)) return end;
+  }
+  Date date;
+  if (p[2] == ':') return ReadClock(p, date, stamp);
+  const char* clock = ReadDate(p, date);
+  if (clock == nullptr) return nullptr;
+  const char* end = ReadClock(clock, date, stamp);
+  if (const size_t size = clock - p; end != nullptr && size <= 16) {
+    last_.masks[0] = scan::FirstBytes(size);
+    last_.masks[1] = size > 8 ? scan::FirstBytes(size - 8) : 0;
+    last_.bytes[0] = scan::Load8(p) & last_.masks[0];
+    last_.bytes[1] = scan::Load8(p + 8) & last_.masks[1];
+    last_.size = size;
+    last_.date = date;
+  }
+  return end;
+}
+
+// Returns where the clock would start.
+const char* TimeReader::ReadDate(const char* p, Date& date) {
+  if (TakeCalendarName(p, kWeekdays) != 0) {
+    date.weekday = true;
+    TakeByte(p, ',');
+    if (!TakeByte(p, ' ')) return nullptr;
+  }
+  if (IsDigit(*p)) {
+    p = ReadNumericDate(p, date);
+    if (p == nullptr) return nullptr;
+  } else {
+    date.month = TakeCalendarName(p, kMonths);
+    date.named_month = true;
+    if (date.month == 0 || !TakeByte(p, ' ')) return nullptr;
+    TakeByte(p, ' ');
+    date.day = TakeDigits(p).value;
+    const char* year = p + (*p == ',');
+    if (TakeByte(year, ' ')) {
+      if (const Digits digits = TakeDigits(year); digits.count == 4) {
+        date.year = FullYear(digits);
+        p = year;
+      }
+    }
+  }
+  if (date.year < 0 || date.month < 1 || date.month > 12 || date.day < 1 || date.day > 31) {
+    return nullptr;
+  }
+  for (const std::string_view gap : {" @ ", " - ", ", ", "  ", " ", "T", "_", "-", ":", "\t"}) {
+    if (scan::StartsWith(p, gap)) return p + gap.size();
+  }
+  return nullptr;
+}
+
+const char* TimeReader::ReadNumericDate(const char* p, Date& date) {
+  const Digits first = TakeDigits(p);
+  const char separator = *p;
+  if (first.count == 8 || first.count == 6 ||
+      (first.count == 4 && separator == ' ' && IsDigit(p[1]))) {
+    date.compact = first.count > 4;
+    date.year = date.compact ? FullYear({first.value / 10000, first.count - 4}) : 0;
+    date.month = first.value / 100 % 100;
+    date.day = first.value % 100;
+    return p;
+  }
+  if (separator != '-' && separator != '/' && separator != '.' && separator != ' ') return nullptr;
+  Digits second{.value = TakeCalendarName(++p, kMonths)};
+  date.named_month = second.value != 0;
+  if (!date.named_month) {
+    second = TakeDigits(p);
+    if (separator == ' ' || second.count > 2) return nullptr;
+  }
+  Digits third;
+  // In "01 Mar 10:00:00" the clock follows where a year might.
+  if (*p == separator && (separator != ' ' || p[3] != ':')) third = TakeDigits(++p);
+
+  const bool year_first =
+      first.count == 4 || (first.count == 2 && third.count == 2 && first.value > 12 &&
+                           separator != '.' && !date.named_month && !day_first_);
+  if (year_first) {
+    date.year = FullYear(first);
+    date.month = second.value;
+    date.day = third.value;
+    return p;
+  }
+  if (first.count > 2) return nullptr;
+  date.year = third.count == 0 ? 0 : FullYear(third);
+  bool day_first = date.named_month || (separator == '.' && third.count > 0);
+  if (!day_first) {
+    day_first = first.value > 12 || (day_first_ && second.value <= 12);
+    if (date.year > 0) {
+      (first.value > 12    ? saw_day_first_
+       : second.value > 12 ? saw_month_first_
+                           : saw_either_order_) = true;
+    }
+  }
+  date.month = day_first ? second.value : first.value;
+  date.day = day_first ? first.value : second.value;
+  return p;
+}
+
+const char* TimeReader::ReadClock(const char* p, const Date& date, Stamp& stamp) {
+  const char* const clock = p;
+  int seconds = UsualClock(p);
+  if (seconds >= 0) {
+    p += 8;
+  } else if (date.day == 0 || (seconds = TakeOtherClock(p, date.compact, date.year != 0)) < 0) {
+    return nullptr;
+  }
+  int64_t ms = seconds * int64_t{1000};
+  if (IsDigit(p[1])) {
+    if (*p == '.' || *p == ',') {
+      ms += TakeFraction(++p);
+    } else if (*p == ':' && date.day != 0) {
+      ms += TakeDigits(++p, 3).value;
+    }
+  }
+  if (IsDigit(*p) || (date.day == 0 && *p == ':' && scan::IsAlnum(p[1]))) return nullptr;
+  const bool microseconds = p - clock == 15;
+
+  if (p[2] == 'M' && *p == ' ' && (p[1] == 'A' || p[1] == 'P') && !scan::IsAlnum(p[3])) {
+    ms = ms % (kDayMs / 2) + (p[1] == 'P' ? kDayMs / 2 : 0);
+    p += 3;
+  }
+  const char* const zone = p;
+  std::optional<int> offset = TakeZone(p);
+  int year = date.year;
+  if (date.weekday && year == 0 && *p == ' ') {  // as ctime writes it
+    const char* end = p + 1;
+    if (const Digits digits = TakeDigits(end); digits.count == 4 && FullYear(digits) > 0) {
+      year = digits.value;
+      p = end;
+      if (!offset) offset = TakeZone(p);
+    }
+  }
+
+  if (const int key = (year * 16 + date.month) * 32 + date.day; key != day_.key) {
+    PlaceDay(year, date.month, date.day);
+    day_.key = key;
+  }
+  if (!day_.valid) return nullptr;
+  ms += day_.utc_ms;
+  if (offset) {
+    ms -= *offset * kMinuteMs;
+  } else if (day_.zone_changes) {
+    const absl::Time time = zone_.At(absl::CivilSecond(1970) + ms / 1000).pre;
+    ms = absl::ToUnixMillis(time) + ms % 1000;
+  } else {
+    ms -= day_.offset_ms;
+  }
+  if (date.day == 0 && ms > now_ms_ + kClockAheadMs) ms -= kDayMs;
+
+  stamp.ms = ms;
+  stamp.has_date = date.day != 0;
+  stamp.exact = offset && year != 0;
+  stamp.like_syslog =
+      year == 0 ? date.named_month
+                : offset && *zone != 'Z' && clock[-1] == 'T' && (microseconds || zone == clock + 8);
+  return p;
+}
+
+void TimeReader::PlaceDay(int year, int month, int day) {
+  absl::CivilDay civil(year, month, day);
+  if (year == 0) {
+    const absl::CivilDay today = absl::ToCivilDay(absl::FromUnixMillis(now_ms_), zone_);
+    civil = today;
+    // Eight years always hold a leap day.
+    for (int back = -1; day != 0 && back <= 8; ++back) {
+      civil = absl::CivilDay(today.year() - back, month, day);
+      if (civil.day() == day && civil <= today + kDaysAhead) break;
+    }
+  }
+  day_.valid = day == 0 || civil.day() == day;
+  day_.utc_ms = (civil - absl::CivilDay(1970)) * kDayMs;
+  const auto offset_at = [&](absl::CivilDay midnight) {
+    return (midnight - absl::CivilDay(1970)) * kDayMs - absl::ToUnixMillis(zone_.At(midnight).pre);
+  };
+  day_.offset_ms = offset_at(civil);
+  day_.zone_changes = day_.offset_ms != offset_at(civil + 1);
+}
+
+const char* TimeReader::ReadEpoch(const char* p, Stamp& stamp) {
+  const char* end = scan::SkipAll<IsDigit>(p);
+  const ptrdiff_t count = end - p;
+  if (count < 10 || count > 19 || count % 3 != 1 || *p < '1' || *p > '3') return nullptr;
+  int64_t ms = 0;
+  for (const char c : std::string_view(p, std::min<size_t>(count, 13))) ms = ms * 10 + (c - '0');
+  if (count == 10) ms *= 1000;
+  if (*end == '.' && IsDigit(end[1])) {
+    const int fraction = TakeFraction(++end);
+    if (count == 10) ms += fraction;
+  }
+  stamp = {.ms = ms, .has_date = true, .exact = true};
+  return end;
+}
+
+Stamp TimeReader::ReadValue(std::string_view value) {
+  constexpr size_t kLongest = 64;
+  constexpr std::string_view kMidnight = " 00:00:00";
+  value = scan::Trim(value).substr(0, kLongest);
+  std::array<char, kLongest + 48> line;
+  line.fill('\n');
+  char* const end = std::copy(value.begin(), value.end(), line.data());
+  Stamp stamp;
+  if (Read(line.data(), stamp) != nullptr || ReadEpoch(line.data(), stamp) != nullptr) return stamp;
+  double number = 0;  // older encoders write 1.772359311e+09
+  if (std::from_chars(line.data(), end, number).ptr == end && number >= 1e9 && number < 4e9) {
+    return {.ms = static_cast<int64_t>(number * 1000), .has_date = true, .exact = true};
+  }
+  if (value.size() >= 8 && value.find(':') == std::string_view::npos) {
+    std::copy(kMidnight.begin(), kMidnight.end(), end);
+    Read(line.data(), stamp);
+  }
+  return stamp;
+}
+
+}  // namespace errsift
