@@ -20,6 +20,11 @@ struct InputOptions {
   int threads = 1;
   size_t chunk_bytes = size_t{1} << 20;  // the usual size of a chunk
   bool in_order = false;                 // one call at a time, in input order
+  // Whether a slow pipe's records are delivered without waiting for a full chunk. A stack trace
+  // that stalls for a second then becomes two records, so turn it off if results wait for the end.
+  bool flush_on_pause = true;
+  // Told of each binary file in a folder, which is then skipped. If unset, such a file is an error.
+  std::function<void(std::string_view note)> note;
   // Called from any worker, one call at a time. The total is 0 when it is unknown.
   std::function<void(uint64_t done_bytes, uint64_t total_bytes)> progress;
 };
