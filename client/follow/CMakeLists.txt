@@ -1,0 +1,4 @@
+errsift_library(
+  follow
+  SOURCES follow.cc followed_file.cc position.cc rotation.cc
+  DEPS errsift_input)
