@@ -26,6 +26,8 @@ constexpr double kChanceSurprise = 2;
 constexpr double kExplainedPart = 0.8;
 // The part of a service's logged errors that casts suspicion on callees that log nothing.
 constexpr double kQuietCalleePart = 0.3;
+// A callee must be this many times worse than usual to make its callers time out or retry.
+constexpr double kLeastCausingRatio = 2.5;
 // Candidates with less of the best one's weight are left out, unless they are anomalous.
 constexpr double kLeastListedPart = 0.02;
 
@@ -88,6 +90,7 @@ class Blame {
     if (std::ranges::none_of(symptoms_, is_anomalous)) return;
     Weigh();
     ExplainByDeeperFaults();
+    ExplainByTimeoutsAndRetries();
     ExplainByStarvedCallers();
     ExplainBySilentCallees();
     ExplainTraffic();
@@ -175,8 +178,8 @@ class Blame {
       borne[t] = IsGap(symptom.harm[t]) ? kGap : std::fmin(borne[t], symptom.harm[t]);
     }
     const double shown = std::max(0.0, MomentsOf(std::span(borne).last(steps)).mean);
-    // Harm that the entry does not show counts against the symptom: it is a story of its own.
-    const double harm = shown * shown / claimed;
+    // Callers absorb some harm. But if the entry shows less than half, it is a story of its own.
+    const double harm = shown * std::min(1.0, 2 * shown / claimed);
     // A request that waits for a slow path is slow already, or does not wait for it at all.
     const double entry_ms = entry_.total_ms / entry_.requests;
     return slow && path_ms > entry_ms ? std::min(harm, claimed * entry_ms / path_ms) : harm;
@@ -272,6 +275,31 @@ class Blame {
       }
       claims_[edge.callee].push_back(
           {symptom, weights_[symptom] * kQuietCalleePart * edge.usual_requests / usual->second});
+    }
+  }
+
+  // An anomaly can change its type on the way up. A caller times out on a slow callee and fails, or
+  // retries a failing one and is slow.
+  void ExplainByTimeoutsAndRetries() {
+    for (size_t i = 0; i < symptoms_.size(); ++i) {
+      const Symptom& symptom = symptoms_[i];
+      if (!IsMeasuredHarm(symptom.kind)) continue;
+      const SymptomKind other =
+          symptom.kind == SymptomKind::kSlow ? SymptomKind::kFailing : SymptomKind::kSlow;
+      const std::optional<size_t> both = Own(symptom.service, other);
+      if (both && symptoms_[*both].shift.surprise >= threshold_) continue;
+      std::optional<size_t> cause;
+      for (const int id : graph_.service(symptom.service).out) {
+        const std::optional<size_t> below = Own(graph_.edge(id).callee, other);
+        if (!below || (cause && weights_[*cause] >= weights_[*below])) continue;
+        const Symptom& deeper = symptoms_[*below];
+        const int lead = deeper.shift.steps - symptom.shift.steps;
+        if (deeper.shift.surprise >= threshold_ && lead >= 0 && lead <= 1 &&
+            deeper.evidence.observed >= kLeastCausingRatio * deeper.evidence.baseline) {
+          cause = below;
+        }
+      }
+      if (cause) HandOver(i, symptoms_[*cause].service, kExplainedPart);
     }
   }
 

@@ -66,9 +66,33 @@ struct Measured {
   size_t size() const { return ages.size(); }
 };
 
-// Gives `test` the index of the first measured step of each duration, and keeps the best result.
-template <typename Test>
-std::optional<Shift> BestOnset(const Measured& steps, size_t least_steps, Test test) {
+struct EventTally {
+  double count = 0;
+  double exposure = 0;
+  double rate() const { return count / exposure; }
+};
+
+// The onset after which the steps are, on the whole, nearer to the shift than to the baseline. The
+// border is at a third, because a fault's first step is usually only partly filled.
+template <typename ValueAt>
+size_t LikeliestOnset(const Shift& shift, size_t end, size_t least_steps, ValueAt value_at) {
+  size_t best = end - least_steps;
+  double sum = 0, best_sum = 0;
+  for (size_t onset = best - 1; onset >= kLeastBaselineSteps; --onset) {
+    const double part = (value_at(onset) - shift.baseline) / (shift.observed - shift.baseline);
+    sum += std::clamp(part, 0.0, 1.0) - 1.0 / 3;
+    if (sum <= best_sum) continue;
+    best_sum = sum;
+    best = onset;
+  }
+  return best;
+}
+
+// Gives `test` the index of the first measured step of each duration. The best result says how
+// surprising the shift is, and a last test at its likeliest onset gives its figures.
+template <typename ValueAt, typename Test>
+std::optional<Shift> BestOnset(const Measured& steps, size_t least_steps, ValueAt value_at,
+                               Test test) {
   if (steps.size() == 0 || steps.ages.back() > kMaxTrailingGap + 1) return std::nullopt;
   std::optional<Shift> best;
   size_t onset = steps.size();
@@ -79,11 +103,17 @@ std::optional<Shift> BestOnset(const Measured& steps, size_t least_steps, Test t
     if (onset == previous || steps.size() - onset < least_steps) continue;
     std::optional<Shift> shift = test(onset);
     if (!shift) continue;
-    shift->steps = duration;
+    shift->steps = steps.ages[onset];
     shift->surprise -= DurationPenalty(duration, static_cast<double>(onset));
     if (!best || shift->surprise > best->surprise) best = shift;
   }
-  return best;
+  if (!best) return best;
+  onset = LikeliestOnset(*best, steps.size(), least_steps, value_at);
+  std::optional<Shift> exact = test(onset);
+  if (!exact) return best;
+  exact->steps = steps.ages[onset];
+  exact->surprise = best->surprise;
+  return exact;
 }
 
 // Whether the shift shows in the last steps, as the rule demands, and in half of all since onset.
@@ -130,12 +160,6 @@ double Persistence(std::span<const float> values, double centre, size_t length) 
   return factor;
 }
 
-struct Tally {
-  double count = 0;
-  double exposure = 0;
-  double rate() const { return count / exposure; }
-};
-
 // One step in twenty may be an earlier incident. Cuts those down to the rate of the next highest.
 void TrimOldBursts(std::span<float> counts, std::span<const float> exposures) {
   const size_t trimmed = counts.size() / 20;
@@ -150,13 +174,13 @@ void TrimOldBursts(std::span<float> counts, std::span<const float> exposures) {
   }
 }
 
-double DevianceTerm(const Tally& tally, double pooled_rate) {
+double DevianceTerm(const EventTally& tally, double pooled_rate) {
   return tally.count > 0 ? 2 * tally.count * std::log(tally.rate() / pooled_rate) : 0;
 }
 
 // The variance of the counts as a multiple of Poisson's.
 double Dispersion(std::span<const float> counts, std::span<const float> exposures,
-                  const Tally& all) {
+                  const EventTally& all) {
   const double freedom = static_cast<double>(counts.size()) - 1;
   double chi_square = 0;
   for (size_t i = 0; i < counts.size() && all.count > 0; ++i) {
@@ -168,8 +192,8 @@ double Dispersion(std::span<const float> counts, std::span<const float> exposure
                            (weight + kPriorSteps));
 }
 
-Tally TallyOf(std::span<const float> counts, std::span<const float> exposures) {
-  Tally tally;
+EventTally TallyOf(std::span<const float> counts, std::span<const float> exposures) {
+  EventTally tally;
   for (size_t i = 0; i < counts.size(); ++i) {
     tally.count += counts[i];
     tally.exposure += exposures[i];
@@ -188,22 +212,22 @@ std::optional<Shift> FindLevelShift(std::span<const float> logs, std::span<const
   }
   const std::span<const float> values = steps.values, weights = steps.weights;
   const double least = std::log(least_ratio);
-  Tally since;
-  size_t summed = steps.size();
-  return BestOnset(steps, least_steps, [&](size_t onset) -> std::optional<Shift> {
-    for (; summed > onset; --summed) {
-      since.count += double{values[summed - 1]} * weights[summed - 1];
-      since.exposure += weights[summed - 1];
+  const auto value_at = [&](size_t i) { return values[i]; };
+  return BestOnset(steps, least_steps, value_at, [&](size_t onset) -> std::optional<Shift> {
+    // Most series end here.
+    if (values.back() < least / 2) return std::nullopt;
+    EventTally since;
+    for (size_t i = onset; i < steps.size(); ++i) {
+      since.count += double{values[i]} * weights[i];
+      since.exposure += weights[i];
     }
     Shift shift{.observed = since.rate()};
-    // Most series end here, before the medians.
-    if (shift.observed < least / 2 || values.back() < least / 2) return std::nullopt;
+    if (shift.observed < least / 2) return std::nullopt;
     shift.baseline = MedianOf(values.first(onset));
     const double peak = std::ranges::max(values.subspan(onset)) - shift.baseline;
     if (shift.observed - shift.baseline < least ||
         values.back() - shift.baseline < std::max(least, peak * kLivePart) ||
-        !IsLive(shift, onset, steps.size(), {.least_steps = least_steps},
-                [&](size_t i) { return values[i]; })) {
+        !IsLive(shift, onset, steps.size(), {.least_steps = least_steps}, value_at)) {
       return std::nullopt;
     }
     const double baseline_weight = TallyOf(values.first(onset), weights).exposure;
@@ -232,19 +256,15 @@ std::optional<Shift> FindRateShift(std::span<const float> counts, std::span<cons
   };
   // Trimming is costly, so it is kept for series that have a burst.
   std::vector<float> trimmed;
-  const Tally all = TallyOf(values, weights);
+  const EventTally all = TallyOf(values, weights);
   const bool has_burst = rise && std::ranges::any_of(values, [&](float count) {
                            return count > 5 + 4 * all.count / static_cast<double>(values.size());
                          });
-  Tally since;
-  size_t summed = steps.size();
-  return BestOnset(steps, rule.least_steps, [&](size_t onset) -> std::optional<Shift> {
-    for (; summed > onset; --summed) {
-      since.count += values[summed - 1];
-      since.exposure += weights[summed - 1];
-    }
+  const auto rate_at = [&](size_t i) { return values[i] / weights[i]; };
+  return BestOnset(steps, rule.least_steps, rate_at, [&](size_t onset) -> std::optional<Shift> {
+    const EventTally since = TallyOf(values.subspan(onset), weights.subspan(onset));
     std::span<const float> history = values.first(onset);
-    Tally before{std::max(0.0, all.count - since.count), all.exposure - since.exposure};
+    EventTally before{std::max(0.0, all.count - since.count), all.exposure - since.exposure};
     if (!has_burst && !is_enough(since.rate(), before.rate())) return std::nullopt;
     if (has_burst) {
       trimmed.assign(history.begin(), history.end());
@@ -254,8 +274,7 @@ std::optional<Shift> FindRateShift(std::span<const float> counts, std::span<cons
     before = TallyOf(history, weights);
     Shift shift{.baseline = before.rate(), .observed = since.rate()};
     if (!is_enough(shift.observed, shift.baseline) ||
-        !IsLive(shift, onset, steps.size(), rule,
-                [&](size_t i) { return values[i] / weights[i]; })) {
+        !IsLive(shift, onset, steps.size(), rule, rate_at)) {
       return std::nullopt;
     }
     const size_t length = steps.size() - onset;

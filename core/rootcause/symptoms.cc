@@ -26,7 +26,7 @@ constexpr double kLeastTrafficChange = 1.5;
 constexpr double kLeastTrafficShare = 0.2;  // of the entry's requests
 constexpr RateRule kFailureRule{.least_ratio = 1.5};
 constexpr RateRule kLogRule{.least_ratio = 2, .pause_steps = 1};
-// Counts need two steps, because senders deliver the newest one at different times.
+// Counts alone need two steps, because senders deliver the newest one at different times.
 constexpr RateRule kSkipRule{.least_ratio = 0.75, .least_steps = 2};
 constexpr RateRule kStormRule{.least_ratio = 2, .least_steps = 2};
 constexpr int kLeastLullSteps = 2;
@@ -58,6 +58,8 @@ MetricSeries FieldOf(const FlowSeries& flows, float Flow::*field) {
 float LogSlowdown(const Flow& flow, float excess_ms) {
   return flow.usual_ms > 0 ? std::log(std::max(0.2F, 1 + excess_ms / flow.usual_ms)) : kGap;
 }
+
+bool IsFaster(const Flow& flow) { return flow.excess_ms < -0.3F * flow.usual_ms; }
 
 // The part of `total` left when its callees' `part` is taken away. Calls made in parallel can add
 // up to more than the total, but they cannot explain more than all of it. The two are
@@ -291,6 +293,8 @@ class SymptomFinder {
     double usual_calls = 0;
     for (const int id : edges) usual_calls += graph_.edge(id).usual_requests;
     const double fan_out = usual_calls / MomentsOf(FieldOf(in, &Flow::requests)).mean;
+    RateRule skip_rule = kSkipRule;
+    if (IsFaster(in.back())) skip_rule.least_steps = 1;
     std::optional<Symptom> best;
     for (const int id : edges) {
       const WalkedGraph::Edge& edge = graph_.edge(id);
@@ -298,10 +302,9 @@ class SymptomFinder {
       const MetricSeries calls = ByStep(steps_, [&](size_t t) { return edge.series[t].requests; });
       const MetricSeries requests = ByStep(steps_, [&](size_t t) {
         // A missing row means no calls only if the service got faster too. Else it is a gap.
-        const bool faster = in[t].excess_ms < -0.3F * in[t].usual_ms;
-        return !in[t].incomplete && (edge.series[t].seen || faster) ? in[t].requests : 0;
+        return !in[t].incomplete && (edge.series[t].seen || IsFaster(in[t])) ? in[t].requests : 0;
       });
-      for (const RateRule& rule : {kSkipRule, kStormRule}) {
+      for (const RateRule& rule : {skip_rule, kStormRule}) {
         const std::optional<Shift> shift = FindRateShift(calls, requests, rule);
         if (!IsWorthKeeping(shift) || (best && best->shift.surprise >= shift->surprise)) continue;
         const bool skipped = rule.least_ratio < 1;

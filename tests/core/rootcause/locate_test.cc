@@ -212,6 +212,20 @@ TEST(Locate, NamesTheRightServiceFirst) {
          s.Change("", "web", {1000, 85, 100});
        },
        "failing: cache cart web"},
+      {"a caller that times out",
+       [](TestSystem& s) {
+         s = ShopWithSlowBank();
+         s.Change("web", "pay", {500, 400, 460});
+         s.Change("", "web", {1000, 400, 300});
+       },
+       "slow: bank pay web"},
+      {"a caller that retries",
+       [](TestSystem& s) {
+         s.Change("pay", "bank", {550, 50, 40});
+         s.Change("web", "pay", {500, 0, 460});
+         s.Change("", "web", {1000, 0, 300});
+       },
+       "failing: bank pay web"},
       {"an early return",
        [](TestSystem& s) {
          s.Change("pay", "bank", kNoRows);
