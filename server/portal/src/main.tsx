@@ -1,0 +1,5 @@
+import "uplot/dist/uPlot.min.css";
+
+import { render } from "preact";
+
+render(<h1>errsift</h1>, document.body);
