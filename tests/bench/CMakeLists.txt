@@ -4,3 +4,7 @@ errsift_library(
   DEPS errsift_base absl::flags absl::flags_parse)
 errsift_embed(errsift_workload WorkloadKindsText tests/bench/kinds.txt)
 errsift_program(errsift-workload SOURCES workload_main.cc DEPS errsift_workload)
+errsift_program(
+  errsift-load
+  SOURCES load_batches.cc load_main.cc load_senders.cc
+  DEPS errsift_api_proto errsift_workload gRPC::grpc++ PkgConfig::libcurl)
