@@ -17,7 +17,6 @@ errsift_library(
           shard.cc
           sqlite_connection.cc
           store.cc
-          task_queue.cc
           tenant_log.cc
   DEPS errsift_journal absl::cleanup absl::random_random PkgConfig::libpq PkgConfig::sqlite3)
 # Many small files share the same heavy headers, so one unit compiles several times as fast.

@@ -46,8 +46,8 @@ class JournalShard::OpenLedger final : public Ledger {
 JournalShard::JournalShard(std::unique_ptr<Database> database, const JournalOptions& options)
     : store_(std::move(database)),
       leases_(store_),
-      compactions_(kCompactionThreads),
-      rounds_(kRoundThreads),
+      compactions_(kCompactionThreads, /*niceness=*/0),
+      rounds_(kRoundThreads, /*niceness=*/0),
       home_{store_, options, rounds_, compactions_} {
   if (store_.shared()) watcher_ = std::jthread([this] { WatchOtherNodes(); });
 }

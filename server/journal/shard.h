@@ -9,8 +9,8 @@
 
 #include "absl/synchronization/mutex.h"
 #include "absl/synchronization/notification.h"
+#include "core/base/worker_pool.h"
 #include "server/journal/leases.h"
-#include "server/journal/task_queue.h"
 #include "server/journal/tenant_log.h"
 
 namespace errsift {
@@ -40,8 +40,8 @@ class JournalShard {
   absl::Mutex mutex_;
   std::map<std::string, std::shared_ptr<TenantLog>> logs_ ABSL_GUARDED_BY(mutex_);
 
-  JournalTaskQueue compactions_;
-  JournalTaskQueue rounds_;
+  WorkerPool compactions_;
+  WorkerPool rounds_;
   const TenantLog::Home home_;
   absl::Notification stopping_;
   std::jthread watcher_;

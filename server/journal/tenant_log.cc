@@ -91,7 +91,7 @@ void TenantLog::Close() {
 void TenantLog::Schedule() {
   if (scheduled_ || closed_) return;
   scheduled_ = true;
-  home_.rounds.Post([self = shared_from_this()] { self->Round().IgnoreError(); });
+  home_.rounds.Run([self = shared_from_this()] { self->Round().IgnoreError(); });
 }
 
 std::vector<TenantLog::Submission> TenantLog::TakeGroup() {
@@ -191,7 +191,7 @@ void TenantLog::CompactIfDue(int64_t block_bytes, const LogHead& head) {
   const LogSnapshot snapshot{NewJournalId(), reader_.place(), time_ms_};
   absl::MutexLock lock(&mutex_);
   queued_snapshot_ = std::move(serialise);
-  home_.compactions.Post(
+  home_.compactions.Run(
       [self = shared_from_this(), head, snapshot] { self->Compact(head, snapshot); });
 }
 

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
+#include "core/base/worker_pool.h"
 #include "server/journal/journal.h"
 #include "server/journal/log_reader.h"
 #include "server/journal/open.h"
 #include "server/journal/store.h"
-#include "server/journal/task_queue.h"
 
 namespace errsift {
 
@@ -26,8 +26,8 @@ class TenantLog final : public std::enable_shared_from_this<TenantLog>, private 
   struct Home {
     LogStore& store;
     const JournalOptions& options;
-    JournalTaskQueue& rounds;
-    JournalTaskQueue& compactions;
+    WorkerPool& rounds;
+    WorkerPool& compactions;
   };
 
   TenantLog(const Home& home, const std::string& tenant, StateMachine& machine)
