@@ -10,6 +10,8 @@ namespace {
 // What a place holds.
 struct Filler {
   uint64_t hash;
+  uint64_t first;  // token
+  uint64_t last;
   Token::Kind kind;
   int evidence;
   bool after_noun;
@@ -17,7 +19,8 @@ struct Filler {
 
 Filler ReadFiller(std::span<const Token> tokens) {
   const Token& first = tokens[0];
-  Filler filler{HashTokens(tokens), first.kind, first.evidence, first.after_noun};
+  Filler filler{HashTokens(tokens), first.hash,     tokens.back().hash,
+                first.kind,         first.evidence, first.after_noun};
   if (first.kind == Token::kMasked) filler.evidence = kMaskEvidence;
   if (tokens.size() > 1) {
     filler.kind = Token::kName;
@@ -27,8 +30,34 @@ Filler ReadFiller(std::span<const Token> tokens) {
   return filler;
 }
 
-bool IsLikelyName(const Token& token) {
-  return token.kind == Token::kName && !token.character && token.evidence >= kOneOfFive;
+// In how many ways the fillers both start and end. It is highest where a place fits the names
+// exactly: with a neighbour they all start or end alike, and with half a name there are few of
+// them.
+uint8_t Variety(std::span<Filler> fillers) {
+  size_t variety = UINT8_MAX;
+  for (const auto end : {&Filler::first, &Filler::last}) {
+    std::ranges::sort(fillers, {}, end);
+    size_t distinct = 1;
+    for (size_t at = 1; at < fillers.size(); ++at)
+      distinct += fillers[at].*end != fillers[at - 1].*end;
+    variety = std::min(variety, distinct);
+  }
+  return variety;
+}
+
+// How many tokens from `at` on are a mask or a likely name, or 0.
+size_t OpenSize(std::span<const Token> tokens, size_t at) {
+  const auto is_unlisted_character = [tokens](size_t index) {
+    return index < tokens.size() && tokens[index].character && tokens[index].kind == Token::kName;
+  };
+  const Token& token = tokens[at];
+  if (!token.character)
+    return token.kind == Token::kMasked ||
+           (token.kind == Token::kName && token.evidence >= kOneOfFive);
+  if (!token.surname || is_unlisted_character(at - 1)) return 0;
+  size_t size = 1;
+  while (size < kLongestUnspacedName && is_unlisted_character(at + size)) ++size;
+  return size > 1 && size < kLongestUnspacedName ? size : 0;
 }
 
 }  // namespace
@@ -77,7 +106,7 @@ void SlotLearner::FindSinglePlaces(std::span<const Token> tokens, uint32_t row,
       if (last > first && tokens[first].kind != Token::kName && token.kind != Token::kName)
         continue;
       visit({MixHash(prefix, suffixes[last + 1]), row, static_cast<uint16_t>(first),
-             static_cast<uint16_t>(last + 1 - first)});
+             static_cast<uint8_t>(last + 1 - first)});
     }
   }
 }
@@ -85,17 +114,23 @@ void SlotLearner::FindSinglePlaces(std::span<const Token> tokens, uint32_t row,
 // In "ada paid noor", no two lines may share all but one name. So each likely name is also compared
 // with the other likely names left open.
 void SlotLearner::FindJointPlaces(std::span<const Token> tokens, uint32_t row, PlaceVisitor visit) {
-  const auto is_open = [](const Token& token) {
-    return token.kind == Token::kMasked || IsLikelyName(token);
-  };
-  const auto open = static_cast<size_t>(std::ranges::count_if(tokens, is_open));
-  const auto names = static_cast<size_t>(std::ranges::count_if(tokens, IsLikelyName));
-  if (open < 2 || names > tokens.size() - open) return;
+  thread_local std::vector<Place> open;
+  open.clear();
   uint64_t skeleton = 0;
-  for (const Token& token : tokens)
-    skeleton = MixHash(skeleton, is_open(token) ? Token::kMaskHash : token.hash);
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    if (is_open(tokens[at])) visit({MixHash(skeleton, at), row, static_cast<uint16_t>(at), 1});
+  size_t names = 0;
+  size_t words = 0;
+  for (size_t at = 0; at < tokens.size();) {
+    const size_t size = OpenSize(tokens, at);
+    if (size > 0)
+      open.push_back({open.size(), row, static_cast<uint16_t>(at), static_cast<uint8_t>(size)});
+    if (tokens[at].kind != Token::kMasked) ++(size > 0 ? names : words);
+    skeleton = MixHash(skeleton, size > 0 ? Token::kMaskHash : tokens[at].hash);
+    at += std::max<size_t>(size, 1);
+  }
+  if (open.size() < 2 || names > words) return;
+  for (Place place : open) {
+    place.context = MixHash(skeleton, place.context);
+    visit(place);
   }
 }
 
@@ -164,11 +199,16 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
 
   // With one other word a name may well be the message's point, and with none it is.
   const auto is_text = [](const Token& token) { return token.kind != Token::kMasked; };
-  const auto others = std::ranges::count_if(rows_[siblings[0].row], is_text) -
-                      std::ranges::count_if(TokensAt(siblings[0]), is_text);
+  ptrdiff_t others = 2;
+  for (const Place& place : siblings) {
+    if (rows_[place.row].size() > 2U * place.size + 4) continue;  // no two masks are adjacent
+    others = std::min(others, std::ranges::count_if(rows_[place.row], is_text) -
+                                  std::ranges::count_if(TokensAt(place), is_text));
+  }
   if (others == 0) return;
   int64_t evidence = 0;
   int64_t count[Token::kFixed] = {};
+  int64_t sure_names = 0;
   bool after_noun = false;
   bool words_give_evidence = false;
   for (const Filler& filler : fillers) {
@@ -177,30 +217,38 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
                     ? std::min<int>(filler.evidence, kOneOfSix)
                     : filler.evidence;
     after_noun |= filler.after_noun;
+    sure_names += filler.kind == Token::kName && filler.evidence == kOneOfTwo;
     words_give_evidence |= filler.kind == Token::kWord && filler.evidence > 0;
   }
   const int64_t names = count[Token::kName];
   const int64_t values = names + count[Token::kMasked];
   const int64_t listed = count[Token::kWord];
-  const bool among_words = listed >= 2 && listed >= values && !words_give_evidence;
-  if (!among_words && evidence < kEvidenceForSlot) return;
-  const bool words_too =
-      words_give_evidence || (after_noun ? values > listed : names >= 4 && names >= 2 * listed);
-  for (const Place& place : siblings) {
-    const Token::Kind kind = place.size > 1 ? Token::kName : TokensAt(place)[0].kind;
-    if (among_words) {
-      if (kind == Token::kName && !after_noun && !TokensAt(place)[0].character)
+  if (listed >= 2 && listed >= values && !after_noun) {
+    for (const Place& place : siblings) {
+      const Token& token = TokensAt(place)[0];
+      if (token.kind == Token::kName && !token.character && token.evidence < kOneOfTwo)
         words.push_back(place);
-    } else if (kind == Token::kName || (kind == Token::kWord && words_too)) {
-      slots.push_back(place);
     }
+    return;
+  }
+  if (evidence < kEvidenceForSlot) return;
+  constexpr int64_t kManyNames = 4;
+  const bool words_too = words_give_evidence || (after_noun && values >= 2 * listed) ||
+                         (names >= kManyNames && (names >= 2 * listed || sure_names > listed));
+  const uint8_t variety = Variety(fillers);
+  if (variety < 2) return;
+  for (Place place : siblings) {
+    const Token::Kind kind = place.size > 1 ? Token::kName : TokensAt(place)[0].kind;
+    place.variety = variety;
+    if (kind == Token::kName || (kind == Token::kWord && words_too)) slots.push_back(place);
   }
 }
 
 void SlotLearner::MaskSlots(std::vector<Place>& slots) {
-  // Of overlapping places the shortest wins, so that a name does not take its neighbours along.
-  std::ranges::sort(
-      slots, {}, [](const Place& place) { return std::tuple(place.row, place.size, place.first); });
+  // Of overlapping places, the one that fits best wins.
+  std::ranges::sort(slots, {}, [](const Place& place) {
+    return std::tuple(place.row, -place.variety, place.size, place.first);
+  });
   for (auto slot = slots.begin(); slot != slots.end();) {
     const uint32_t row = slot->row;
     for (; slot != slots.end() && slot->row == row; ++slot) {

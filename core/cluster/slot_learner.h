@@ -41,7 +41,8 @@ class SlotLearner {
     uint64_t context;
     uint32_t row;
     uint16_t first;
-    uint16_t size;
+    uint8_t size;
+    uint8_t variety = 0;  // of its siblings: see Variety
   };
   using PlaceVisitor = absl::FunctionRef<void(const Place&)>;
   using PlaceFinder = void (*)(std::span<const Token> tokens, uint32_t row, PlaceVisitor visit);

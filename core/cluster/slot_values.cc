@@ -23,6 +23,10 @@ std::string Tidied(std::string_view message) {
   return RepairUtf8(TrimBlanks(text));
 }
 
+bool EndsWithKey(std::string_view literal) {
+  return literal.ends_with('=') || literal.ends_with("='") || literal.ends_with("=\"");
+}
+
 // The literal's last word with the punctuation after it, such as "user=".
 std::string_view LastWordOf(std::string_view literal) {
   size_t begin = literal.size();
@@ -36,7 +40,7 @@ std::string_view LastWordOf(std::string_view literal) {
 size_t FindValueStart(std::string_view message, std::string_view literal, size_t from) {
   for (const std::string_view anchor : {literal, LastWordOf(literal)}) {
     size_t at = message.find(anchor, from);
-    if (at == kAbsent && anchor.ends_with('=')) at = message.find(anchor);
+    if (at == kAbsent && EndsWithKey(anchor)) at = message.find(anchor);
     if (at != kAbsent) return at + anchor.size();
   }
   return kAbsent;
@@ -46,7 +50,7 @@ size_t FindValueStart(std::string_view message, std::string_view literal, size_t
 std::string_view ValueUpTo(std::string_view text, std::string_view literal, bool of_key) {
   text = text.substr(0, text.find('\n'));
   literal = literal.substr(0, literal.find(kLineBreak));
-  if (literal.starts_with('}')) return text.substr(0, text.rfind('}'));
+
   if (of_key) {
     const bool closed = !literal.empty() && literal[0] != ' ';
     return text.substr(0, closed ? text.find(literal[0]) : text.find(' '));
@@ -69,11 +73,13 @@ std::vector<std::string> SlotValues(std::string_view category_text, std::string_
     category_text.remove_prefix(slot + kMask.size());
     const size_t start = FindValueStart(text, before, from);
     std::string& value = values.emplace_back();
-    if (start == kAbsent) continue;
-    const bool of_key = before.ends_with('=') || before.ends_with("='") || before.ends_with("=\"");
+    const bool rest_of_payload =
+        category_text.starts_with('}') && (before.ends_with(',') || before.ends_with('{'));
+    if (start == kAbsent || rest_of_payload) continue;
+
     const std::string_view found =
         ValueUpTo(std::string_view(text).substr(start),
-                  category_text.substr(0, category_text.find(kMask)), of_key);
+                  category_text.substr(0, category_text.find(kMask)), EndsWithKey(before));
     value = CutUtf8(TrimBlanks(found), kLongestSlotValue);
     from = start + found.size();
   }

@@ -33,6 +33,10 @@ bool HasHonorific(std::string_view word) {
   return false;
 }
 
+bool IntroducesSpeech(std::string_view word) {
+  return word.ends_with("ed") || word == "said" || word == "with" || word == "got" || word == kMask;
+}
+
 // "3 retries" is "1 retry".
 uint64_t HashSingular(std::string_view word) {
   if (word.ends_with("ies")) return StableHash(std::string(word.substr(0, word.size() - 3)) + 'y');
@@ -147,6 +151,7 @@ size_t TemplateReader::ReadMark(size_t at, size_t end) {
   if (rest.starts_with(kFrameStart.substr(1)))
     return add_until(rest.find(' ', kFrameStart.size() - 1));
   if (mark == kTagOpen) return add_until(rest.find(kTagClose));
+  if (rest.starts_with("{}")) Add(MakeToken(mark, Token::kMasked), 0);
   if (rest.starts_with("< ") || rest.starts_with("!=") ||
       (rest.starts_with("> ") && at > 0 && pieces_[at - 1].kind == Piece::kSpace)) {
     return add_until(1);
@@ -166,20 +171,21 @@ size_t TemplateReader::ReadQuote(size_t open, size_t close) {
   const std::string_view quoted = TextOf(pieces_, open + 1, close);
   const bool several_words = Contains(quoted, " ") || pieces_[open + 1].kind == Piece::kUnspaced;
   const bool after_noun = (last_roles_ & (kValueNoun | kDataKey)) != 0;
-  const bool reported = !after_noun && (after_colon_ || (last_roles_ & (kReasonKey | kStatusKey)) ||
-                                        tokens_.empty() || tokens_.back().kind == Token::kMasked ||
-                                        tokens_.back().In(text_).ends_with("ed") ||
-                                        tokens_.back().In(text_) == "with");
+  const bool reported =
+      !after_noun && (after_colon_ || (last_roles_ & (kReasonKey | kStatusKey)) ||
+                      tokens_.empty() || IntroducesSpeech(tokens_.back().In(text_)));
   const bool outcome =
       ReadsAsOutcome(quoted) || (!several_words && (RolesOfWord(quoted) & kOppositeWord));
-  const bool title = several_words && !reported && StartsWithCapital(quoted);
+  const bool title =
+      !reported && (several_words ? StartsWithCapital(quoted)
+                                  : IsTitleCase(pieces_[open + 1]) && !ReadsAsOutcome(quoted));
   if (quoted.empty() || quoted == kMask || (outcome && !title) || (several_words && reported) ||
       (last_roles_ & kReasonKey && !(last_roles_ & kOutcomeWord))) {
     ReadPieces(open + 1, close, false);
   } else if (outcome) {
     Add(MakeToken(quoted, Token::kWord), 0);
   } else {
-    AddName(quoted, kOneOfTwo);
+    AddName(quoted, several_words && !title ? kOneOfFour : kOneOfTwo);
   }
   return close + 1;
 }
@@ -187,16 +193,19 @@ size_t TemplateReader::ReadQuote(size_t open, size_t close) {
 // The end of a name of several words, such as "Ada de la Rue", that starts at `at`, or else at + 1.
 size_t TemplateReader::FindNameEnd(size_t at, size_t end) const {
   constexpr size_t kMostPieces = 11;
-  const auto in_name = [this](size_t index) {
-    return IsTitleCase(pieces_[index]) &&
-           (RolesOfWord(pieces_[index].text) & (kOutcomeWord | kValueNoun)) == 0;
+  const auto has_role = [this](size_t index, WordRoles roles) {
+    return (RolesOfWord(pieces_[index].text) & roles) != 0;
+  };
+  const auto in_name = [&](size_t index) {
+    return IsTitleCase(pieces_[index]) && !has_role(index, kOutcomeWord);
   };
   size_t name_end = at + 1;
-  if (!in_name(at)) return name_end;
+  if (!in_name(at) || has_role(at, kValueNoun)) return name_end;
   for (size_t next = at + 2;
        next < std::min(end, at + kMostPieces) && pieces_[next - 1].text == " "; next += 2) {
     if (in_name(next) && !FindKeyValue(pieces_, next, false)) {
       name_end = next + 1;
+      if (has_role(next, kValueNoun)) break;
     } else if ((ListedRoles(pieces_[next].text) & kNameParticle) == 0) {
       break;
     }
@@ -207,8 +216,14 @@ size_t TemplateReader::FindNameEnd(size_t at, size_t end) const {
 size_t TemplateReader::ReadWord(size_t at, size_t end) {
   const std::string_view word = pieces_[at].text;
   if (rules_ != nullptr && rules_->IsStopWord(word)) return at + 1;
+  if (at == 0 && end > 2 && word == "at" && Contains(text_, kLineBreak) &&
+      pieces_[2].kind == Piece::kWord) {
+    Add(MakeToken(TextOf(pieces_, 0, 3), Token::kFixed), 0);  // a trace that starts with a frame
+    return 3;
+  }
   WordRoles roles = RolesOfWord(word);
   if ((rules_ != nullptr && rules_->IsKeptWord(word)) || word[0] == '*') roles |= kOutcomeWord;
+  if (roles & kNullWord) roles = 0;  // a value, where a sibling has one
   const bool starts_sentence =
       last_roles_ == 0 && (tokens_.empty() || tokens_.back().kind != Token::kMasked);
   const size_t name_end =
@@ -219,7 +234,7 @@ size_t TemplateReader::ReadWord(size_t at, size_t end) {
     if ((last & kVocabularyWord) == 0 || (last_roles_ & kValueNoun && !(last & kOppositeWord))) {
       AddName(name, kOneOfFour);
     } else {
-      Add(MakeToken(name, last & kOppositeWord ? Token::kFixed : Token::kWord), kVocabularyWord);
+      Add(MakeToken(name, last & kOppositeWord ? Token::kFixed : Token::kWord), last);
     }
     return name_end;
   }
@@ -248,10 +263,9 @@ void TemplateReader::ReadUnspaced(std::string_view text) {
   size_t unlisted = 0;  // characters since the last listed word
   const auto end_stretch = [&](WordRoles next_roles) {
     const size_t size = std::exchange(unlisted, 0);
-    if (size == 0 || size > kLongestUnspacedName) return;
+    if (size == 0 || size > kLongestUnspacedName || !(next_roles & kHonorific)) return;
     Token& first = tokens_[tokens_.size() - size];
-    if (!(next_roles & kHonorific) && !(first.surname && size > 1 && size < kLongestUnspacedName))
-      return;
+
     first.end = tokens_.back().end;
     first.hash = StableHash(first.In(text_));
     first.character = false;
@@ -309,6 +323,8 @@ void TemplateReader::AddName(std::string_view text, Evidence evidence) {
   if ((last_roles_ & kValueNoun) && evidence >= kOneOfFive &&
       !(evidence == kOneOfFive && !StartsWithCapital(text))) {
     token.evidence = kOneOfTwo;
+  } else if ((last_roles_ & kValueNoun) && evidence >= kOneOfSix) {
+    token.evidence = kOneOfFour;
   } else if (evidence != kOneOfTwo &&
              (last_roles_ & kReasonKey || (after_colon_ && (last_roles_ & kOutcomeWord)))) {
     token.evidence = kOneOfEight;
@@ -326,7 +342,7 @@ void TemplateReader::WeakenForeignNames() {
       std::ranges::count_if(tokens_, [](const Token& token) { return token.kind >= Token::kWord; });
   if (names < 3 || names < words) return;
   for (Token& token : tokens_) {
-    if (!is_plain_name(token) || token.evidence != kOneOfFour) continue;
+    if (!is_plain_name(token) || token.evidence != kOneOfFour || token.after_noun) continue;
     token.evidence = StartsWithCapital(token.In(text_)) ? kOneOfFive : kOneOfEight;
   }
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace errsift {
 
@@ -18,11 +19,13 @@ constexpr bool IsBlank(char byte) {
   return static_cast<unsigned char>(byte) <= ' ' || byte == 0x7F;
 }
 
-constexpr bool IsOneOf(char byte, std::string_view bytes) {
-  for (const char one : bytes) {
-    if (one == byte) return true;
+// Unrolled, a literal list of bytes compiles to a bit test.
+template <size_t kSize>
+[[gnu::always_inline]] constexpr bool IsOneOf(char byte, const char (&bytes)[kSize]) {
+  return [&]<size_t... kAt>(std::index_sequence<kAt...>) __attribute__((always_inline)) {
+    return ((byte == bytes[kAt]) || ...);
   }
-  return false;
+  (std::make_index_sequence<kSize - 1>());
 }
 
 constexpr bool Contains(std::string_view text, std::string_view part) {

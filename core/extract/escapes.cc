@@ -65,6 +65,12 @@ bool EndsWithDrive(std::string_view text) {
          !IsAlnum(ByteAt(text, text.size() - 3));
 }
 
+bool StartsSharePath(std::string_view before, std::string_view text) {
+  return text.starts_with("\\\\") && IsAlnum(ByteAt(text, 2)) && IsLetter(ByteAt(text, 3)) &&
+         IsBlank(ByteAt(before, before.size() - 1)) &&
+         !(text[2] == 'u' && HasDigit(text.substr(2, 5)));
+}
+
 }  // namespace
 
 bool HasEscapes(std::string_view text) {
@@ -90,7 +96,7 @@ void DecodeEscapes(std::string_view text, std::string& out) {
       copy_while([&](char byte) {
         return byte != '\\' && byte != kEsc && (byte != '"' || !in_escaped_lines);
       });
-    } else if (EndsWithDrive(out)) {
+    } else if (EndsWithDrive(out) || StartsSharePath(out, text)) {
       copy_while([](char byte) { return !IsBlank(byte) && !IsOneOf(byte, "\"':)"); });
     } else if (std::string_view rest = WithoutBackslashes(text);
                const auto code = TakeEscaped(rest)) {

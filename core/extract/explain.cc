@@ -15,8 +15,8 @@ std::vector<ExplainStep> ExplainExtraction(const std::shared_ptr<const Rules>& r
   });
   std::string padded(message);
   padded.append(kPadding, '\0');
-  const std::string_view shape = steps.Shape({padded.data(), message.size()});
-  const std::string_view text = steps.Template(shape, steps.tags());
+  const MessageShape shape = steps.Shape({padded.data(), message.size()});
+  const std::string_view text = steps.Template(shape.text);
   explained.push_back({"template", steps.tags().empty() ? "" : "split", std::string(text)});
   return explained;
 }

@@ -1,8 +1,5 @@
 #include "core/extract/extractor.h"
 
-#define XXH_INLINE_ALL  // a call into the library costs as much as hashing a short shape
-#include <xxhash.h>
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -20,11 +17,11 @@ class Extractor::State {
   explicit State(std::shared_ptr<const Rules> rules) : rules_(std::move(rules)), steps_(*rules_) {}
 
   Extraction Extract(std::string_view message) {
-    const std::string_view shape = steps_.Shape(message);
-    uint64_t key = XXH3_64bits(shape.data(), shape.size());
+    const MessageShape shape = steps_.Shape(message);
+    uint64_t key = shape.hash;
     if (!steps_.tags().empty()) key ^= StableHash(steps_.tags());
     const auto found = known_.find(key);
-    const Known& known = found != known_.end() ? found->second : Learn(key, shape);
+    const Known& known = found != known_.end() ? found->second : Learn(key, shape.text);
     return {known.id,
             {texts_.data() + known.offset, known.size},
             steps_.Code(known.code == kNoCode ? std::nullopt : std::optional<size_t>(known.code))};
@@ -51,7 +48,7 @@ class Extractor::State {
       known_.clear();
       texts_.clear();
     }
-    const std::string_view text = steps_.Template(shape, steps_.tags());
+    const std::string_view text = steps_.Template(shape);
     const std::optional<size_t> code =
         rules_->profile() == Profile::kDefault ? FindCodeOrdinal(shape) : std::nullopt;
     const Known known{StableHash(text), static_cast<uint32_t>(texts_.size()),

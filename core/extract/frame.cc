@@ -55,6 +55,8 @@ std::string_view NativeFunction(std::string_view symbol) {
 std::optional<StackFrame> ReadAtFrame(std::string_view text) {
   Skip(text, "async ");
   Skip(text, "new ");
+  if (text.ends_with(" {")) text.remove_suffix(2);  // the error's properties follow
+  if (text.ends_with("(index 0)") || text.ends_with("(native)")) return StackFrame{};
   const size_t open = text.find('(');
   if (open == std::string_view::npos) {
     if (!Contains(text, ":0") && text != "<anonymous>") return std::nullopt;
@@ -161,7 +163,9 @@ std::string StableFrameName(const StackFrame& frame) {
   for (size_t begin = 0, end = 0; begin < function.size(); begin = end + 1) {
     for (end = begin; end < function.size() && in_part(function[end]);) ++end;
     const std::string_view part = function.substr(begin, end - begin);
-    if (!part.empty() && template_depth <= 0 && !IsGeneratedPart(part)) append(part);
+    const bool closure_class = function.substr(0, begin).ends_with("<>");  // .NET's "<>c"
+    if (!part.empty() && template_depth <= 0 && !closure_class && !IsGeneratedPart(part))
+      append(part);
     if (native && end > 0)
       template_depth += (ByteAt(function, end) == '<') - (ByteAt(function, end) == '>');
   }

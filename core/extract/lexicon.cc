@@ -48,9 +48,8 @@ class Lexicon {
         Entry& entry = entries_[PlaceOf(word)];
         entry = {word.data(), static_cast<uint32_t>(word.size()), entry.roles | roles};
         if (IsAscii(word[0])) continue;
-        const auto first = static_cast<uint16_t>(FirstCharacter(word).code);
-        starts_word[first] = true;
-        if (roles & kOutcomeWord) starts_outcome[first] = true;
+        starts_word[static_cast<uint16_t>(FirstCharacter(word).code)] = true;
+        if (roles & kOutcomeWord) starts_outcome[HashPair(word)] = true;
       }
     }
   }
@@ -58,9 +57,19 @@ class Lexicon {
   WordRoles Find(std::string_view word) const { return entries_[PlaceOf(word)].roles; }
   const auto& entries() const { return entries_; }
 
-  // By the low 16 bits of a first character outside ASCII.
-  std::bitset<1 << 16> starts_word;
-  std::bitset<1 << 16> starts_outcome;
+  // A hash of the first two characters of Chinese or Japanese text.
+  static uint16_t HashPair(std::string_view text) {
+    constexpr size_t kPairBytes = 6;
+    if (text.size() < kPairBytes) return 0;
+    uint32_t ends[2] = {};
+    std::memcpy(&ends[0], text.data(), sizeof ends[0]);
+    std::memcpy(&ends[1], text.data() + kPairBytes - sizeof ends[1], sizeof ends[1]);
+    return (ends[0] * 0x85EBCA6BU + ends[1]) * 0x9E3779B1U >> 16;
+  }
+
+  // These rule out most text at a glance.
+  std::bitset<1 << 16> starts_word;     // by the low 16 bits of a first character outside ASCII
+  std::bitset<1 << 16> starts_outcome;  // by HashPair
 
  private:
   static char Lower(char byte) { return IsUpper(byte) ? static_cast<char>(byte | 0x20) : byte; }
@@ -127,8 +136,8 @@ WordRoles MeaningOfForm(std::string_view word) {
 // Whether a word is built as English words are and names seldom are.
 bool HasCommonSuffix(std::string_view word) {
   static constexpr std::string_view kSuffixes[] = {
-      "ed",   "ing", "tion", "tions", "sion", "ment", "ments", "able", "ible",
-      "ness", "ity", "less", "ous",   "ful",  "ize",  "izer",  "ator", "ical"};
+      "ed",   "ing", "ings", "tion", "tions", "sion", "ment", "ments", "able", "ible",
+      "ness", "ity", "less", "ous",  "ful",   "ize",  "izer", "ator",  "ical"};
   return word.size() >= 7 && std::ranges::any_of(kSuffixes, [word](std::string_view suffix) {
            return EndsWithInAnyCase(word, suffix);
          });
@@ -172,6 +181,9 @@ WordRoles ListedRoles(std::string_view word) {
 
 WordRoles RolesOfWord(std::string_view word) {
   if (const WordRoles listed = ListedRoles(word); listed & kVocabularyWord) return listed;
+  const bool errno_name = word.size() >= 6 && word[0] == 'E' &&
+                          std::ranges::all_of(word, IsUpper) && MeaningOfForm(word) == 0;
+  if (errno_name) return kOppositeWord | kVocabularyWord;
   if (word.ends_with("Exception") || word.ends_with("Error")) return kOutcomeWord | kVocabularyWord;
   std::string_view rest = word;
   std::string_view part = TakePart(rest);
@@ -180,16 +192,22 @@ WordRoles RolesOfWord(std::string_view word) {
   size_t letters = 0;
   size_t known = 0;
   size_t longest_known = 0;
+  size_t longest_unknown = 0;
   for (; !part.empty(); part = TakePart(rest)) {
     const WordRoles roles = part.size() > 1 ? RolesOfSimpleWord(part) : 0;
     meaning |= roles;
     letters += part.size();
     // Random letters are full of two-letter words.
     if (roles & kVocabularyWord) known += part.size() > 2 ? part.size() : 1;
-    if (roles & kVocabularyWord) longest_known = std::max(longest_known, part.size());
+    size_t& longest = roles & kVocabularyWord ? longest_known : longest_unknown;
+    longest = std::max(longest, part.size());
   }
-  const bool names_code = letters == word.size() && longest_known >= 5;  // "zorkHandler"
-  return known * 2 >= letters || names_code ? meaning & (kOutcomeWord | kVocabularyWord) : 0;
+  // "zorkHandler" names code, but "upload-qwert" names a thing.
+  constexpr size_t kTellingPart = 5;
+  const bool camel_case = letters == word.size();
+  if (!camel_case && longest_unknown >= kTellingPart && !(meaning & kOutcomeWord)) return 0;
+  const bool is_known = known * 2 >= letters || (camel_case && longest_known >= kTellingPart);
+  return is_known ? meaning & (kOutcomeWord | kVocabularyWord) : 0;
 }
 
 WordRoles RolesOfKey(std::string_view key) {
@@ -230,14 +248,13 @@ bool ReadsAsOutcome(std::string_view text) {
     size = 1;
     if (IsAlnum(byte) || byte == '_' || (byte == '\'' && ByteAt(text, at + 1) == 't')) continue;
     if (!IsAscii(byte)) {
-      const Character character = FirstCharacter(text.substr(at));
-      size = character.size;
-      const Script script = ScriptOf(character.code);
-      if (script == Script::kSpaced) continue;
-      if (lexicon.starts_outcome[static_cast<uint16_t>(character.code)] &&
-          (FirstUnspacedWord(text.substr(at)).roles & kOutcomeWord)) {
+      const std::string_view rest = text.substr(at);
+      const bool chinese = byte >= '\xE5' && byte <= '\xE9' && rest.size() >= 3;  // the common case
+      size = chinese ? 3 : FirstCharacter(rest).size;
+      if (!chinese && ScriptOf(FirstCharacter(rest).code) == Script::kSpaced) continue;
+      if (lexicon.starts_outcome[Lexicon::HashPair(rest)] &&
+          (FirstUnspacedWord(rest).roles & kOutcomeWord))
         return true;
-      }
     }
     const std::string_view word = text.substr(word_start, at - word_start);
     if (word.size() > 1 && !HasDigit(word) &&
@@ -251,7 +268,7 @@ bool ReadsAsOutcome(std::string_view text) {
 
 bool ValueMatters(WordRoles key, std::string_view value) {
   if (value.empty() || (key & kDataKey)) return false;
-  const WordRoles listed = ListedRoles(value);
+  const WordRoles listed = IsAscii(value[0]) ? ListedRoles(value) : 0;
   if (listed & kNullWord) return false;
   if (listed & kBooleanWord) return (key & kOutcomeWord) != 0;
   if (key & kReasonKey) return true;

@@ -39,6 +39,10 @@ bool IsHexPair(std::string_view word) {
          });
 }
 
+bool IsHostBeforePort(std::string_view word) {
+  return word == "localhost" || (Contains(word, ".") && std::ranges::none_of(word, IsUpper));
+}
+
 // Whether two values with only these pieces between them read as one: "1, 2" or "(1), (2)".
 bool JoinsValues(std::span<const Piece> between) {
   std::string brackets;
@@ -119,8 +123,11 @@ size_t LineMasker::MaskField(const KeyValue& field) {
   const WordRoles key = RolesOfKey(pieces_[field.key].text);
   const std::string_view value = TextOf(pieces_, field.value_begin, field.value_end);
   const bool bare = field.value_end == field.end;
-  if (value.empty() || (bare && !(key & kOutcomeWord) && !WhyValue(value).empty())) return 0;
+  const bool one_word = bare && field.value_end == field.value_begin + 1;
+  if (value.empty() || (one_word && !(key & kOutcomeWord) && !WhyValue(value).empty())) return 0;
   if (ValueMatters(key, value)) return ListedRoles(value) & kBooleanWord ? field.value_end : 0;
+  // A message that is nothing but a payload may have only its labels to go by.
+  if ((key & kLabelKey) && pieces_[0].Is('{')) return 0;
   // Unspaced text runs on into the sentence, so clustering must find where the value ends.
   if (bare && pieces_[field.value_begin].kind == Piece::kUnspaced && !(key & kDataKey)) return 0;
   size_t end = field.value_end;
@@ -140,7 +147,8 @@ void LineMasker::MaskNeighbours() {
     size_t at = value + step;
     const size_t first_gap = at;
     const auto is_gap = [](const Piece& piece) {
-      return piece.kind == Piece::kSpace || piece.Is(',') || piece.Is(':') || piece.Is('.');
+      return piece.kind == Piece::kSpace || piece.Is(',') || piece.Is(':') || piece.Is('.') ||
+             piece.Is('(') || piece.Is('|');
     };
     for (int gaps = 0; gaps < 2 && at < pieces_.size() && is_gap(pieces_[at]); ++gaps) at += step;
     if (at >= pieces_.size() || pieces_[at].kind > Piece::kUnspaced) return value;
@@ -159,10 +167,15 @@ void LineMasker::MaskNeighbours() {
     const bool capital = IsUpper(piece.text[0]);
     std::string_view rule;
     if (suffix && (roles & kUnitWord)) rule = "unit";
-    if (suffix && (roles & kZoneWord)) rule = "date";
+    if ((suffix || (step > 0 && capital && pieces_[at - 1].Is('('))) && (roles & kZoneWord))
+      rule = "date";
     if (capital && (roles & kCalendarWord)) rule = "date";
-    if (at == first_gap + step && pieces_[first_gap].Is(':') && IsHexPair(piece.text))
+    if ((roles & kNullWord) && at != first_gap && IsOneOf(pieces_[first_gap].text[0], ",|"))
+      rule = "list of values";
+    if (at == first_gap + step && pieces_[first_gap].Is(':') &&
+        (IsHexPair(piece.text) || (step < 0 && IsHostBeforePort(piece.text)))) {
       rule = "address";
+    }
     if (rule.empty()) return value;
     MaskPieces(at, at + 1, rule);
     return at;

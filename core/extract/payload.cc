@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include "core/extract/characters.h"
 #include "core/extract/code.h"
@@ -16,13 +17,17 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kLongestKey = 64;
+constexpr size_t kMostBackslashes = 15;  // before a quote: JSON escaped four times over
+constexpr int kKnownKeyBits = 10;
+
+// The value of such a key is read even if it has no prose.
+constexpr WordRoles kTellingKey = kReasonKey | kLabelKey | kCodeKey | kStatusKey;
 
 // Tells from the last four bytes of a key that it has no role, which is true of most keys.
 class KeyFilter {
  public:
   KeyFilter() {
-    for (const std::string_view word :
-         WordsWithRoles(kReasonKey | kLabelKey | kCodeKey | kStatusKey)) {
+    for (const std::string_view word : WordsWithRoles(kTellingKey)) {
       AddEnding(std::string(word));
     }
   }
@@ -106,7 +111,7 @@ struct JsonScalar {
 // JSON starts inside it, since the keys in there are found like any others.
 JsonScalar ScalarAt(std::string_view text, size_t at) {
   const size_t depth = BackslashesAt(text, at);
-  if (!IsQuote(ByteAt(text, at + depth))) {
+  if (depth > kMostBackslashes || !IsQuote(ByteAt(text, at + depth))) {
     size_t end = at;
     while (IsAlnum(ByteAt(text, end)) || IsOneOf(ByteAt(text, end), "-.")) ++end;
     return {text.substr(at, end - at), false, end};
@@ -126,12 +131,34 @@ JsonScalar ScalarAt(std::string_view text, size_t at) {
   return {text.substr(begin, close - depth - begin), true, close + 1};
 }
 
-uint64_t BitsFrom(size_t begin, size_t block) {
-  return begin > block * 64 ? ~uint64_t{0} << begin % 64 : ~uint64_t{0};
+// The offsets from `begin` up to `end`.
+std::span<const uint32_t> OffsetsWithin(std::span<const uint32_t> offsets, size_t begin,
+                                        size_t end) {
+  const auto first = begin == 0 ? offsets.begin() : std::ranges::lower_bound(offsets, begin);
+  const bool all = offsets.empty() || offsets.back() < end;
+  return {first, all ? offsets.end() : std::ranges::lower_bound(offsets, end)};
 }
 
-uint64_t BitsBetween(size_t begin, size_t end, size_t block) {
-  return BitsFrom(begin, block) & (end < block * 64 + 64 ? ~BitsFrom(end, block) : ~uint64_t{0});
+// A mask of the bytes from the last double quote on, or of all eight if there is none.
+uint64_t FromLastQuote(uint64_t bytes) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kLowBits = 0x7F7F7F7F7F7F7F7F;
+  const uint64_t others = bytes ^ 0x2222222222222222;
+  const uint64_t quotes = ~(((others & kLowBits) + kLowBits) | others | kLowBits);
+  return ~uint64_t{0} << (std::bit_width(quotes | 0x80) - 8);
+}
+
+// All ones if the masked bytes start with a double quote, or else zero.
+uint64_t StartsWithQuote(uint64_t bytes, uint64_t mask) {
+  return -uint64_t{(bytes >> std::countr_zero(mask) & 0xFF) == '"'};
+}
+
+// The prose after a key may lie beyond its value, which may then be base64 that spells anything.
+bool StartsAsProse(std::string_view value) {
+  constexpr size_t kLongestFirstWord = 48;
+  const std::string_view start = value.substr(0, kLongestFirstWord);
+  return !IsAscii(ByteAt(start, 0)) || Contains(start, " ") || Contains(start, "\\u") ||
+         !std::ranges::all_of(start, IsAscii);
 }
 
 bool EscapedValueMatters(WordRoles key, std::string_view value) {
@@ -154,9 +181,9 @@ bool PayloadReducer::Reduce(std::string_view message, std::string& out) {
   if (first == kNowhere) return false;
   out.assign(message.substr(0, first));
   text_ = message.substr(first);
-  marks_.resize(std::max(marks_.size(), text_.size() / 64 + 1));
-  MarkJson(text_, marks_.data());
-  unclosed_ = false;
+  index_.Build(text_);
+  known_keys_.resize(1 << kKnownKeyBits);
+  line_end_ = 0;
   for (size_t begin = 0; begin != kNowhere;) {
     const size_t end = FindEnd(begin);
     const size_t next = FindPayload(text_, end);
@@ -181,24 +208,26 @@ bool PayloadReducer::Reduce(std::string_view message, std::string& out) {
 }
 
 size_t PayloadReducer::FindEnd(size_t begin) {
-  // One search in vain is enough: repeating it for every later payload would take quadratic time.
-  const auto line_end = [&] { return std::min(text_.find('\n', begin), text_.size()); };
-  const size_t limit = unclosed_ ? line_end() : text_.size();
+  // A payload that never closes ends with its line. After one such, no search goes past its own
+  // line, or the time would be quadratic.
+  const auto line_end = [&] {
+    if (line_end_ <= begin) line_end_ = std::min(text_.find('\n', begin), text_.size());
+    return line_end_;
+  };
+  const size_t limit = line_end_ > 0 ? line_end() : text_.size();
   int64_t depth = 0;
-  for (size_t block = begin / 64; block * 64 < limit; ++block) {
-    const uint64_t wanted = BitsBetween(begin, limit, block);
-    const uint64_t opens = marks_[block].opens & wanted;
-    for (uint64_t bits = opens | (marks_[block].closes & wanted); bits != 0; bits &= bits - 1) {
-      depth += (opens & bits & -bits) != 0 ? 1 : -1;
-      if (depth > 0) continue;
-      // A brace inside a string is followed by more of the payload.
-      const size_t end = block * 64 + std::countr_zero(bits) + 1;
-      const size_t quote = text_.substr(end, kLongestKey).find_first_of("\"{");
-      if (quote == kNowhere || !text_.substr(end + quote).starts_with("\",\"")) return end;
-      depth = 1;
+  for (const size_t brace : OffsetsWithin(index_.braces(), begin, limit)) {
+    depth += '|' - text_[brace];  // which lies between the two braces
+    if (depth > 0) continue;
+    // A brace inside a string is followed by more of the payload.
+    const std::string_view rest = text_.substr(brace + 1, kLongestKey);
+    const size_t quote = rest.find('"');
+    if (quote == kNowhere || !rest.substr(quote).starts_with("\",\"") || rest.find('{') < quote) {
+      return brace + 1;
     }
+    depth = 1;
   }
-  unclosed_ = true;
+
   const size_t end = line_end();
   const size_t brace = text_.substr(begin, end - begin).rfind('}');
   const bool prose_follows = brace != kNowhere &&
@@ -207,39 +236,55 @@ size_t PayloadReducer::FindEnd(size_t begin) {
   return prose_follows ? begin + brace + 1 : end;
 }
 
+// Both loops collect without branching, since which keys pass is too random to predict.
 void PayloadReducer::FindFields(size_t begin, size_t end) {
   static const KeyFilter filter;
-  size_t last_key = 0;
-  bool seeking = false;  // no prose has been seen since the last key
-  for (size_t block = begin / 64; block * 64 < end; ++block) {
-    const uint64_t wanted = BitsBetween(begin, end, block);
-    const uint64_t keys = marks_[block].keys & wanted;
-    for (uint64_t bits = keys; bits != 0; bits &= bits - 1) {
-      const size_t colon = block * 64 + std::countr_zero(bits);
-      if (colon <= KeyFilter::kBytes || filter.MayHaveRole(&text_[colon]))
-        ReadField(colon, end, false);
-    }
-    // The carry of an addition runs from each key to the first prose or key after it.
-    const uint64_t prose = marks_[block].prose & wanted;
-    uint64_t reached = 0;
-    seeking = __builtin_add_overflow(~(keys | prose), keys << 1 | uint64_t{seeking}, &reached) ||
-              (keys >> 63) != 0;
-    for (uint64_t bits = reached & prose; bits != 0; bits &= bits - 1) {
-      const uint64_t earlier = keys & ((bits & -bits) - 1);
-      ReadField(earlier != 0 ? block * 64 + 63 - std::countl_zero(earlier) : last_key, end, true);
-    }
-    if (keys != 0) last_key = block * 64 + 63 - std::countl_zero(keys);
+  const std::span<const uint32_t> keys = OffsetsWithin(index_.keys(), begin, end);
+  if (candidates_.size() <= 2 * keys.size()) candidates_.resize(2 * keys.size() + 1);
+  const char* const text = text_.data();
+  uint32_t* next = candidates_.data();
+  for (const uint32_t colon : keys) {
+    *next = colon;
+    next += colon <= KeyFilter::kBytes || filter.MayHaveRole(text + colon);
+  }
+  const uint32_t* const first_with_prose = next;
+  const size_t first = keys.data() - index_.keys().data();
+  for (const size_t key : OffsetsWithin(index_.keys_with_prose(), first, first + keys.size())) {
+    *next = index_.keys()[key];
+    next += (RolesOfKeyAt(*next) & (kTellingKey | kDataKey)) == 0;
+  }
+  for (const uint32_t* colon = candidates_.data(); colon != next; ++colon) {
+    const WordRoles roles = RolesOfKeyAt(*colon);
+    if (colon >= first_with_prose || (roles & kTellingKey)) ReadField(*colon, end, roles);
   }
 }
 
-void PayloadReducer::ReadField(size_t colon, size_t end, bool has_prose) {
+// Remembers short keys, since looking one up costs as much as indexing several hundred bytes.
+WordRoles PayloadReducer::RolesOfKeyAt(size_t colon) {
+  const auto look_up = [&] { return RolesOfKey(KeyBefore(text_, colon)); };
+  uint64_t early = 0;
+  uint64_t late = 0;
+  if (colon <= sizeof early + sizeof late || text_[colon - 1] != '"') [[unlikely]]
+    return look_up();
+  std::memcpy(&late, &text_[colon - 1 - sizeof late], sizeof late);
+  std::memcpy(&early, &text_[colon - 1 - sizeof late - sizeof early], sizeof early);
+  const uint64_t late_mask = FromLastQuote(late);
+  const uint64_t early_mask = FromLastQuote(early);
+  const uint64_t is_short = StartsWithQuote(late, late_mask);
+  if ((is_short | StartsWithQuote(early, early_mask)) == 0) [[unlikely]]
+    return look_up();
+  late &= late_mask;
+  early &= early_mask & ~is_short;
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  KnownKey& known =
+      known_keys_[((early >> 8) * kOdd + late + (late >> 32)) * kOdd >> (64 - kKnownKeyBits)];
+  if (((known.bytes[0] ^ early) | (known.bytes[1] ^ late)) != 0) [[unlikely]]
+    known = {{early, late}, look_up()};
+  return known.roles;
+}
+
+void PayloadReducer::ReadField(size_t colon, size_t end, WordRoles roles) {
   const std::string_view text = text_.substr(0, end);
-  const std::string_view key = KeyBefore(text, colon);
-  if (key.empty()) return;
-  const WordRoles roles = RolesOfKey(key);
-  // A key with a role is read once, whether or not its value has prose.
-  if (has_prose == ((roles & (kReasonKey | kLabelKey | kCodeKey | kStatusKey)) != 0)) return;
-  if (roles & kDataKey) return;
   size_t at = SkipBlanks(text, colon + 1);
   const bool list = ByteAt(text, at) == '[';
   do {
@@ -250,8 +295,10 @@ void PayloadReducer::ReadField(size_t colon, size_t end, bool has_prose) {
         code_ = value.text;
         code_roles_ = code_roles;
       }
-    } else if (value.quoted && EscapedValueMatters(roles, value.text)) {
-      fields_.push_back({key, value.text});
+    } else if (value.quoted && ((roles & kTellingKey) || StartsAsProse(value.text)) &&
+               EscapedValueMatters(roles, value.text)) {
+      if (const std::string_view key = KeyBefore(text, colon); !key.empty())
+        fields_.push_back({key, value.text});
     }
     at = value.end;
   } while (list && ByteAt(text, at) == ',');
@@ -259,17 +306,15 @@ void PayloadReducer::ReadField(size_t colon, size_t end, bool has_prose) {
 
 void PayloadReducer::ListAllKeys(size_t begin, size_t end) {
   const std::string_view text = text_.substr(0, end);
-  for (size_t block = begin / 64; block * 64 < end; ++block) {
-    for (uint64_t bits = marks_[block].keys & BitsBetween(begin, end, block); bits != 0;
-         bits &= bits - 1) {
-      const size_t colon = block * 64 + std::countr_zero(bits);
-      const std::string_view key = KeyBefore(text, colon);
-      if (key.empty() || HasDigit(key)) continue;
-      const WordRoles roles = RolesOfKey(key);
+  for (const size_t colon : OffsetsWithin(index_.keys(), begin, end)) {
+    const std::string_view key = KeyBefore(text, colon);
+    if (key.empty() || HasDigit(key)) continue;
+    std::string_view label;
+    if (RolesOfKeyAt(colon) & kLabelKey) {
       const JsonScalar value = ScalarAt(text, SkipBlanks(text, colon + 1));
-      const bool counts = value.quoted && !HasDigit(value.text) && (roles & kLabelKey);
-      fields_.push_back({key, counts ? value.text : std::string_view()});
+      if (value.quoted && !HasDigit(value.text)) label = value.text;
     }
+    fields_.push_back({key, label});
   }
 }
 

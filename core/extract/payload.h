@@ -7,7 +7,9 @@
 // often cut short, escaped twice or written by Python, so this finds keys without parsing.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,16 +37,25 @@ class PayloadReducer {
     auto operator<=>(const Field&) const = default;
   };
 
+  // A short key from its opening quote on, with zeros before it, and its roles.
+  struct KnownKey {
+    std::array<uint64_t, 2> bytes;
+    WordRoles roles;
+  };
+
+  WordRoles RolesOfKeyAt(size_t colon);
   size_t FindEnd(size_t begin);
   void FindFields(size_t begin, size_t end);
-  void ReadField(size_t colon, size_t end, bool has_prose);
+  void ReadField(size_t colon, size_t end, WordRoles roles);
   void ListAllKeys(size_t begin, size_t end);
   void AppendFields(std::string& out);
 
   std::string_view text_;  // the message from its first payload on
-  std::vector<JsonMarks> marks_;
-  bool unclosed_ = false;
+  JsonIndex index_;
+  size_t line_end_ = 0;  // 0 while every payload has closed
   std::vector<Field> fields_;
+  std::vector<KnownKey> known_keys_;
+  std::vector<uint32_t> candidates_;  // colons
   std::string_view code_;
   WordRoles code_roles_ = 0;
 };

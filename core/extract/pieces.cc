@@ -55,6 +55,9 @@ size_t LocatorEnd(std::string_view text, size_t at, bool url) {
 // The end of the word at the start of the text, or 0 if there is none.
 size_t WordEnd(std::string_view text) {
   size_t end = 0;
+  while (IsAlnum(ByteAt(text, end))) ++end;
+  if (end > 0 && IsOneOf(ByteAt(text, end), " ,=()")) return end;
+  end = 0;
   for (size_t at = 0;;) {
     size_t next = at;
     while (next - at < 3 && IsOneOf(ByteAt(text, next), "-+./\\@%~$#!^")) ++next;
@@ -65,7 +68,7 @@ size_t WordEnd(std::string_view text) {
     }
     const bool ellipsis = joint.size() > 1 && Contains(joint, "..") && !Contains(joint, "/");
     const size_t part_end = ellipsis ? next : SkipScript(Script::kSpaced, text, next);
-    if (part_end == next || (at == 0 && joint.starts_with('.'))) break;
+    if (part_end == next) break;
     end = at = part_end;
   }
   if (end == 0) return 0;
@@ -73,8 +76,10 @@ size_t WordEnd(std::string_view text) {
   if (rest.starts_with("://")) return LocatorEnd(text, end + 3, true);
   if (end == 1 && (rest.starts_with(":\\") || rest.starts_with(":/")))
     return LocatorEnd(text, 3, false);
-  if (rest.starts_with('?') && Contains(text.substr(0, end), "/"))
-    return LocatorEnd(text, end, true);
+  if (rest.starts_with('?') && IsAlnum(ByteAt(rest, 1))) {
+    const std::string_view word = text.substr(0, end);
+    if (Contains(word, "/") || HasDigit(word)) return LocatorEnd(text, end, true);
+  }
   return end + (IsOneOf(ByteAt(rest, 0), "/%+-") && ByteAt(rest, 1) != '>' ? 1 : 0);
 }
 
@@ -103,6 +108,15 @@ Piece PieceAt(std::span<const Piece> pieces, size_t at) {
 size_t FindMark(std::span<const Piece> pieces, size_t from, std::string_view mark) {
   for (size_t at = from; at < std::min(pieces.size(), from + kLongestEnclosure); ++at) {
     if (pieces[at].text == mark) return at;
+  }
+  return 0;
+}
+
+size_t FindClosingBrace(std::span<const Piece> pieces, size_t open) {
+  int depth = 0;
+  for (size_t at = open; at < std::min(pieces.size(), open + kLongestEnclosure); ++at) {
+    depth += pieces[at].Is('{') - pieces[at].Is('}');
+    if (depth == 0) return at;
   }
   return 0;
 }
@@ -167,13 +181,19 @@ std::optional<KeyValue> FindKeyValue(std::span<const Piece> pieces, size_t at, b
   if (!piece(sign).Is('=') && !(colon_assigns && piece(sign).Is(':'))) return std::nullopt;
   const size_t after_sign = sign + (piece(sign + 1).Is('>') ? 2 : 1);
   const size_t value = past_space(after_sign);
-  if (value == pieces.size() || (value > after_sign && piece(value + 1).Is('='))) {
+  if (value == pieces.size() || IsOneOf(piece(value).text[0], ",;&|") ||
+      (value > after_sign && piece(value + 1).Is('='))) {
     return KeyValue{key, after_sign, after_sign, after_sign};
   }
   size_t close = FindClosingQuote(pieces, value);
   if (piece(value).Is('[')) close = FindMark(pieces, value + 1, "]");
+  if (piece(value).Is('<') && piece(value + 2).Is('>')) close = value + 2;
   if (close != 0) return KeyValue{key, value + 1, close, close + 1};
-  if (!piece(value).IsText() || piece(value + 1).Is('{')) return std::nullopt;
+  if (!piece(value).IsText()) return std::nullopt;
+  if (piece(value + 1).Is('{')) {
+    close = FindClosingBrace(pieces, value + 1);
+    return close == 0 ? std::nullopt : std::optional(KeyValue{key, value, close + 1, close + 1});
+  }
   return KeyValue{key, value, value + 1, value + 1};
 }
 

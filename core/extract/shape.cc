@@ -1,15 +1,20 @@
 #include "core/extract/shape.h"
 
+#define XXH_INLINE_ALL  // a call into the library costs as much as hashing a short shape
+#include <xxhash.h>
+
 #include <array>
 #include <bit>
 #include <cstdlib>
-#include <cstring>
+#include <numeric>
 
-#include "absl/strings/ascii.h"
+#include "core/extract/characters.h"
 
 #ifndef HWY_WANT_AVX3_DL
 #define HWY_WANT_AVX3_DL  // VBMI2 compresses 64 bytes in one instruction
 #endif
+// Machines with AVX-512 but no VBMI2 gain nothing over AVX2 here, and SSSE3 has no popcount.
+#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/extract/shape.cc"
 #include "hwy/foreach_target.h"
@@ -58,6 +63,10 @@ HWY_INLINE uint64_t BitsOf(Bytes bytes, uint8_t byte) {
   return Bits(hn::Eq(bytes, hn::Set(Tag(), byte)));
 }
 
+HWY_INLINE uint64_t BitsOf(Bytes bytes, uint8_t one, uint8_t other) {
+  return Bits(hn::Or(hn::Eq(bytes, hn::Set(Tag(), one)), hn::Eq(bytes, hn::Set(Tag(), other))));
+}
+
 HWY_INLINE uint64_t FirstBits(size_t count) {
   return count >= kBlock ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
@@ -80,7 +89,13 @@ HWY_INLINE uint64_t FillBackward(uint64_t seeds, uint64_t runs) {
   return seeds;
 }
 
-#if HWY_TARGET != HWY_AVX3_DL && HWY_TARGET != HWY_SCALAR
+#if HWY_TARGET == HWY_AVX3_DL
+alignas(kBlock) constexpr std::array<uint8_t, kBlock> kLaneNumbers = [] {
+  std::array<uint8_t, kBlock> numbers{};
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}();
+#elif HWY_TARGET != HWY_SCALAR
 // For each 8-bit mask, the indices of its set bits, one per byte.
 constexpr std::array<uint64_t, 256> kKeptIndices = [] {
   std::array<uint64_t, 256> table{};
@@ -126,14 +141,17 @@ HWY_INLINE void StoreKept(const uint8_t* block, uint64_t keep, uint64_t zeros, u
 #endif
 }
 
-// Returns the shape's end, or null if it gave up.
+// Returns the shape's end, which two blocks of zeros follow, or null if it gave up.
 template <bool kSeveralLines>
 HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* out,
                             uint64_t* value_bits) {
   const Tag d;
+
   uint64_t last_runs = 0;
   uint64_t last_from_digit = 0;
   uint64_t last_tails = 0;
+  uint64_t last_colons = 0;
+  uint64_t last_after_colon = 0;
   size_t undecided = 0;  // bytes written of a run that may yet prove to be a value
   for (size_t start = 0; start < message.size(); start += kBlock) {
     const auto* block = reinterpret_cast<const uint8_t*>(message.data()) + start;
@@ -141,6 +159,8 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
     uint64_t runs = 0;
     uint64_t seeds = 0;
     uint64_t stops = 0;
+    uint64_t colons = 0;
+    uint64_t slashes = 0;
     HWY_UNROLL(4)
     for (size_t at = 0; at < kBlock; at += hn::Lanes(d)) {
       const Bytes bytes = hn::LoadU(d, block + at);
@@ -151,10 +171,15 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
       } else {
         runs |= BitsIn(classes, kRun | kBase64) << at;
         stops |= BitsIn(classes, give_up_at) << at;
+        colons |= BitsOf(bytes, ':') << at;
+        slashes |= BitsOf(bytes, '/') << at;
       }
     }
     if ((stops & valid) != 0) return nullptr;
-    runs &= valid;
+    const uint64_t after_colon = slashes & After(colons, last_colons);
+    runs &= valid & ~after_colon & ~(slashes & After(after_colon, last_after_colon));
+    last_colons = colons;
+    last_after_colon = after_colon;
     seeds &= valid;
     if constexpr (kSeveralLines) {
       const uint64_t from_digit = FillForward(seeds, runs, last_from_digit);
@@ -169,10 +194,14 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
     out -= undecided & -(values & 1);
     StoreKept<!kSeveralLines>(block, keep, firsts, reinterpret_cast<uint8_t*>(out));
     out += hwy::PopCount(keep);
-    const size_t open_run = std::countl_one(runs & ~values);
-    undecided = open_run + (open_run == kBlock ? undecided : 0);
+    const uint64_t closed = ~runs | values;
+    undecided = std::countl_zero(closed | 1) + (closed == 0 ? undecided + 1 : 0);
     last_tails = tails;
     *value_bits++ = firsts;
+  }
+  HWY_UNROLL(8)
+  for (size_t at = 0; at < 2 * kBlock; at += hn::Lanes(d)) {
+    hn::StoreU(hn::Zero(d), d, reinterpret_cast<uint8_t*>(out) + at);
   }
   return out;
 }
@@ -185,36 +214,82 @@ char* ScanSeveralLines(std::string_view message, char* out, uint64_t* value_bits
   return ScanBlocks<true>(message, 0, out, value_bits);
 }
 
-void MarkJsonBlocks(std::string_view text, JsonMarks* marks) {
+// Appends `place(bits)` for each set bit, from the lowest. The first kUsual are written whether or
+// not they exist, since a branch on their number would be mispredicted in most blocks.
+template <int kUsual, typename Place>
+HWY_INLINE size_t AppendEach(uint64_t bits, uint32_t* out, Place place) {
+  const size_t count = hwy::PopCount(bits);
+  HWY_UNROLL(8)
+  for (int i = 0; i < kUsual; ++i, bits &= bits - 1) *out++ = place(bits);
+  for (; HWY_UNLIKELY(bits != 0); bits &= bits - 1) *out++ = place(bits);
+  return count;
+}
+
+// Appends the offset of each set bit. May write 16 more.
+template <int kUsual>
+HWY_INLINE size_t AppendOffsets(uint64_t bits, uint32_t start, uint32_t* out) {
+#if HWY_TARGET == HWY_AVX3_DL
+  const hn::Repartition<uint32_t, Tag> d32;
+  if (const size_t count = hwy::PopCount(bits); HWY_LIKELY(count <= hn::Lanes(d32))) {
+    const auto mask = hn::LoadMaskBits(Tag(), reinterpret_cast<const uint8_t*>(&bits));
+    const auto lanes =
+        hn::LowerHalf(hn::LowerHalf(hn::Compress(hn::Load(Tag(), kLaneNumbers.data()), mask)));
+    hn::StoreU(hn::Add(hn::PromoteTo(d32, lanes), hn::Set(d32, start)), d32, out);
+    return count;
+  }
+#endif
+  return AppendEach<kUsual>(
+      bits, out, [start](uint64_t rest) HWY_ATTR { return start + std::countr_zero(rest); });
+}
+
+JsonIndex::Counts IndexJson(std::string_view text, uint32_t* keys_out, uint32_t* prose_out,
+                            uint32_t* braces_out) {
   const Tag d;
   const hn::RebindToSigned<Tag> signed_d;
+  JsonIndex::Counts counts{};
   struct Found {
-    uint64_t quotes, colons, spaces, letters, backslashes, us, wide, opens, closes, key_ends;
+    uint64_t quotes, key_ends, letters, backslashes;
   } last{};
+  uint64_t seeking = 0;  // 1 if no prose has been seen since the last key
   for (size_t start = 0; start < text.size(); start += kBlock) {
     Found now{};
+    uint64_t colons = 0;
+    uint64_t spaces = 0;
+    uint64_t us = 0;
+    uint64_t prose = 0;
+    uint64_t braces = 0;
     HWY_UNROLL(4)
     for (size_t at = 0; at < kBlock; at += hn::Lanes(d)) {
       const Bytes bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(text.data()) + start + at);
       const auto signed_bytes = hn::BitCast(signed_d, bytes);
-      now.quotes |= (BitsOf(bytes, '"') | BitsOf(bytes, '\'')) << at;
-      now.colons |= BitsOf(bytes, ':') << at;
-      now.spaces |= BitsOf(bytes, ' ') << at;
+      now.quotes |= BitsOf(bytes, '"', '\'') << at;
       now.letters |= Bits(hn::RebindMask(d, hn::Gt(signed_bytes, hn::Set(signed_d, '@')))) << at;
       now.backslashes |= BitsOf(bytes, '\\') << at;
-      now.us |= BitsOf(bytes, 'u') << at;
-      now.wide |= Bits(hn::RebindMask(d, hn::Lt(signed_bytes, hn::Zero(signed_d)))) << at;
-      now.opens |= BitsOf(bytes, '{') << at;
-      now.closes |= BitsOf(bytes, '}') << at;
+      colons |= BitsOf(bytes, ':') << at;
+      spaces |= BitsOf(bytes, ' ') << at;
+      us |= BitsOf(bytes, 'u') << at;
+      prose |= Bits(hn::RebindMask(d, hn::Lt(signed_bytes, hn::Zero(signed_d)))) << at;
+      braces |= BitsOf(bytes, '{', '}') << at;
     }
     const uint64_t valid = FirstBits(text.size() - start);
-    now.key_ends = now.quotes | (now.spaces & After(now.quotes, last.quotes));
-    const uint64_t prose = (now.spaces & After(now.letters, last.letters)) |
-                           (now.us & After(now.backslashes, last.backslashes)) | now.wide;
-    *marks++ = {now.colons & After(now.key_ends, last.key_ends) & valid, prose & valid,
-                now.opens & valid, now.closes & valid};
+    now.key_ends = now.quotes | (spaces & After(now.quotes, last.quotes));
+    const uint64_t keys = colons & After(now.key_ends, last.key_ends) & valid;
+    prose |= (spaces & After(now.letters, last.letters)) |
+             (us & After(now.backslashes, last.backslashes));
     last = now;
+    // The carry of an addition runs from each key to the first prose or key after it.
+    const uint64_t others = ~(keys | prose);
+    const uint64_t reached = others + (keys << 1 | seeking);
+    seeking = uint64_t{reached < others} | keys >> 63;
+
+    const auto key_before = [&](uint64_t bits) HWY_ATTR {
+      return counts.keys + hwy::PopCount(keys & (bits ^ (bits - 1))) - 1;
+    };
+    counts.prose += AppendEach<2>(reached & prose & valid, prose_out + counts.prose, key_before);
+    counts.keys += AppendOffsets<5>(keys, start, keys_out + counts.keys);
+    counts.braces += AppendOffsets<3>(braces & valid, start, braces_out + counts.braces);
   }
+  return counts;
 }
 
 }  // namespace errsift::HWY_NAMESPACE
@@ -226,7 +301,21 @@ namespace {
 
 HWY_EXPORT(ScanOneLine);
 HWY_EXPORT(ScanSeveralLines);
-HWY_EXPORT(MarkJsonBlocks);
+HWY_EXPORT(IndexJson);
+
+// A scan writes this many zeros after its shape.
+constexpr size_t kShapeSlack = 128;
+
+// Branches on the length are mispredicted, so every short shape is hashed at one length.
+[[gnu::flatten]] uint64_t HashShortShape(const char* shape) {
+  return XXH3_64bits(shape, kShapeSlack);
+}
+
+MessageShape WithHash(const char* begin, const char* end) {
+  const auto size = static_cast<size_t>(end - begin);
+  return {{begin, size},
+          size <= kShapeSlack ? HashShortShape(begin) + size : XXH3_64bits(begin, size)};
+}
 
 // ERRSIFT_SIMD=avx2 keeps all of the process's Highway code off AVX-512, to measure that path.
 [[maybe_unused]] const bool kTargetsCapped = [] {
@@ -239,32 +328,31 @@ HWY_EXPORT(MarkJsonBlocks);
 }  // namespace
 
 void ShapeScanner::MakeRoom(size_t message_bytes) {
-  if (HWY_LIKELY(message_bytes + 64 <= shape_.size())) return;
-  shape_.resize(message_bytes + 64);
+  shape_.resize(message_bytes + kShapeSlack);
   value_bits_.resize(shape_.size() / 64);
 }
 
-std::optional<std::string_view> ShapeScanner::ScanPlain(std::string_view message) {
-  MakeRoom(message.size());
+MessageShape ShapeScanner::ScanPlain(std::string_view message) {
+  if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
   several_lines_ = false;
   const char* end =
       HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, true, shape_.data(), value_bits_.data());
-  if (end == nullptr) return std::nullopt;
-  return std::string_view(shape_.data(), end - shape_.data());
+  return end == nullptr ? MessageShape{} : WithHash(shape_.data(), end);
 }
 
-std::string_view ShapeScanner::Scan(std::string_view message) {
-  MakeRoom(message.size());
-  several_lines_ = message.find('\n') != std::string_view::npos;
+MessageShape ShapeScanner::Scan(std::string_view message) {
+  if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
+  several_lines_ = Contains(message, "\n");
   char* out = shape_.data();
-  return {out, several_lines_
-                   ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, value_bits_.data())
-                   : HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, false, out, value_bits_.data())};
+  return WithHash(out,
+                  several_lines_
+                      ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, value_bits_.data())
+                      : HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, false, out, value_bits_.data()));
 }
 
 std::string_view ShapeScanner::Value(std::string_view message, size_t ordinal) const {
   const auto in_run = [this](char byte) {
-    return absl::ascii_isalnum(byte) || byte == '_' || byte == '-' ||
+    return IsAlnum(byte) || byte == '_' || byte == '-' ||
            (!several_lines_ && (byte == '+' || byte == '/'));
   };
   for (size_t start = 0; start < message.size(); start += 64) {
@@ -274,14 +362,22 @@ std::string_view ShapeScanner::Value(std::string_view message, size_t ordinal) c
       size_t end = begin;
       while (begin > 0 && in_run(message[begin - 1])) --begin;
       while (end < message.size() && in_run(message[end])) ++end;
+      if (ByteAt(message, begin - 1) == ':') {
+        for (int slashes = 0; slashes < 2 && message[begin] == '/'; ++slashes) ++begin;
+      }
       return message.substr(begin, end - begin);
     }
   }
   return {};
 }
 
-void MarkJson(std::string_view text, JsonMarks* marks) {
-  HWY_DYNAMIC_DISPATCH(MarkJsonBlocks)(text, marks);
+void JsonIndex::Build(std::string_view text) {
+  if (const size_t room = text.size() + 32; room > braces_.size()) {
+    keys_.resize(room / 2 + 16);
+    prose_.resize(room / 2 + 16);
+    braces_.resize(room);
+  }
+  counts_ = HWY_DYNAMIC_DISPATCH(IndexJson)(text, keys_.data(), prose_.data(), braces_.data());
 }
 
 }  // namespace errsift

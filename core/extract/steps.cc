@@ -47,7 +47,7 @@ void ExtractionSteps::Watch(std::string_view step, std::string_view rule,
   if (watcher_) watcher_(step, rule, text);
 }
 
-std::string_view ExtractionSteps::PrepareAndShape(std::string_view message) {
+MessageShape ExtractionSteps::PrepareAndShape(std::string_view message) {
   if (rules_.has_splits()) tags_ = rules_.SplitTags(message);
   if (const Rewriter* rewriter = rules_.rewriter()) {
     if (watcher_) {
@@ -57,10 +57,14 @@ std::string_view ExtractionSteps::PrepareAndShape(std::string_view message) {
     message = rewriter->Apply(message, rewritten_);
   }
   payload_code_ = {};
-  if (rules_.profile() == Profile::kPaper) return PaperShape(message, reduced_);
+  if (rules_.profile() == Profile::kPaper) {
+    const std::string_view shape = PaperShape(message, reduced_);
+    return {shape, StableHash(shape)};
+  }
   if (!plain_) {
     source_ = message;
-    if (const auto shape = scanner_.ScanPlain(message)) return *shape;
+    const MessageShape shape = scanner_.ScanPlain(message);
+    if (shape.text.data() != nullptr) return shape;
   }
   if (reducer_.Reduce(message, reduced_)) {
     message = Padded(reduced_);
@@ -81,7 +85,7 @@ std::string_view ExtractionSteps::CodeAt(size_t ordinal) const {
   return IsCode(value) ? value : payload_code_;
 }
 
-std::string_view ExtractionSteps::Template(std::string_view shape, std::string_view tags) {
+std::string_view ExtractionSteps::Template(std::string_view shape) {
   Watch("shape", "values shrink to a stand-in", shape);
   const std::string redacted = RepairUtf8(rules_.Redact(shape));
   if (rules_.profile() == Profile::kPaper) {
@@ -94,7 +98,7 @@ std::string_view ExtractionSteps::Template(std::string_view shape, std::string_v
     MaskLines(redacted);
   }
   Shorten(template_);
-  template_ += tags;
+  template_ += tags_;
   return template_;
 }
 
@@ -107,7 +111,8 @@ void ExtractionSteps::MaskLines(std::string_view text) {
     std::string masked;
     for (const TraceLine& line : ReduceTrace(text, rules_.frame_rules())) {
       if (line.is_frame) {
-        template_.append(kFrameStart).append(line.text);
+        template_.append(kFrameStart.substr(template_.empty() ? kLineBreak.size() : 0))
+            .append(line.text);
         masked.clear();
         if (watcher_) fired_.insert("top application frames");
         continue;

@@ -29,11 +29,12 @@ class ExtractionSteps {
 
   // The cheap steps, for every record. kPadding readable bytes must follow the message. The shape
   // stays valid until the next call.
-  std::string_view Shape(std::string_view message) {
+  MessageShape Shape(std::string_view message) {
     if (plain_) {
       source_ = message;
       payload_code_ = {};
-      if (const auto shape = scanner_.ScanPlain(message)) return *shape;
+      const MessageShape shape = scanner_.ScanPlain(message);
+      if (shape.text.data() != nullptr) return shape;
     }
     return PrepareAndShape(message);
   }
@@ -46,11 +47,11 @@ class ExtractionSteps {
     return ordinal ? CodeAt(*ordinal) : payload_code_;
   }
 
-  // The costly steps, for each new shape. The text stays valid until the next call.
-  std::string_view Template(std::string_view shape, std::string_view tags);
+  // The costly steps, for the last shape if it is new. The text stays valid until the next call.
+  std::string_view Template(std::string_view shape);
 
  private:
-  std::string_view PrepareAndShape(std::string_view message);
+  MessageShape PrepareAndShape(std::string_view message);
   std::string_view CodeAt(size_t ordinal) const;
   void MaskLines(std::string_view text);
   void Watch(std::string_view step, std::string_view rule, std::string_view text) const;

@@ -58,7 +58,7 @@ void SortTopCycle(std::vector<std::string>& names) {
 
 void AppendTopFrames(std::vector<StackFrame>& stack, const FrameRules& rules,
                      std::vector<TraceLine>& lines) {
-  constexpr size_t kMostNames = 16;  // enough to see a cycle twice
+  constexpr size_t kCycleNames = 16;  // repeats are kept this far, enough to see a cycle twice
   if (stack.empty()) return;
   if (stack[0].outermost_first) std::ranges::reverse(stack);
   // Above Go's last panic() are only the deferred calls that passed it on.
@@ -80,12 +80,9 @@ void AppendTopFrames(std::vector<StackFrame>& stack, const FrameRules& rules,
     std::string name = StableFrameName(frame);
     if (name.empty()) continue;
     organisation = Organisation(frame);
-    names.push_back(std::move(name));
-    if (names.size() >= std::max(kMostNames, rules.top_frames) &&
-        names.back() != names[names.size() - 2] &&
-        std::count(names.begin(), names.end(), names.back()) == 1) {
-      break;
-    }
+    if (names.size() < kCycleNames || std::ranges::find(names, name) == names.end())
+      names.push_back(std::move(name));
+    if (names.size() == kCycleNames + rules.top_frames) break;
   }
   SortTopCycle(names);
   const size_t first = lines.size();

@@ -1,5 +1,7 @@
 #include "core/extract/values.h"
 
+#include <cstdint>
+
 #include "core/extract/characters.h"
 #include "core/extract/lexicon.h"
 
@@ -18,12 +20,20 @@ bool IsPathWord(std::string_view word) {
 bool IsHostOrFile(std::string_view word) {
   const size_t dot = word.rfind('.');
   if (dot == std::string_view::npos) return false;
+  const bool application_id =
+      (word.starts_with("com.") || word.starts_with("org.")) && std::ranges::none_of(word, IsUpper);
+  if (application_id || (word[0] == '.' && IsLower(word[1]))) return true;
   const std::string_view ending = word.substr(dot + 1);
   const WordRoles roles = ListedRoles(ending);
   if ((roles & kNameEnding) == 0 || (IsUpper(ending[0]) && IsLower(ending.back()))) return false;
   const bool also_a_word = (roles & kVocabularyWord) && ending.size() > 3;
   return !also_a_word || word.find('.') != dot ||
          !(RolesOfWord(word.substr(0, dot)) & kVocabularyWord);
+}
+
+bool IsVowel(char lower) {
+  constexpr uint32_t kVowels = 1 << 0 | 1 << 4 | 1 << 8 | 1 << 14 | 1 << 20 | 1 << 24;  // aeiouy
+  return (kVowels >> ((lower - 'a') & 31) & 1) != 0;
 }
 
 // Errs towards words: clustering still learns the ids that this misses from their siblings.
@@ -39,7 +49,7 @@ bool IsRandomLetters(std::string_view part) {
   size_t most_consonants = 0;
   for (size_t i = 0; i < part.size(); ++i) {
     const char lower = static_cast<char>(part[i] | 0x20);
-    const bool vowel = IsOneOf(lower, "aeiouy");
+    const bool vowel = IsVowel(lower);
     hex += lower <= 'f';
     vowels += vowel;
     humps += IsUpper(part[i]) && IsLower(ByteAt(part, i - 1));
@@ -56,7 +66,12 @@ bool IsRandomLetters(std::string_view part) {
 bool HasRandomPart(std::string_view word) {
   for (size_t begin = 0, end = 0; begin < word.size(); begin = end + 1) {
     for (end = begin; IsLetter(ByteAt(word, end));) ++end;
-    if (IsRandomLetters(word.substr(begin, end - begin))) return true;
+    const std::string_view part = word.substr(begin, end - begin);
+    // Kubernetes ends a name with five letters and no vowel.
+    const bool pod_suffix = part.size() == 5 && end == word.size() &&
+                            ByteAt(word, begin - 1) == '-' && std::ranges::all_of(part, IsLower) &&
+                            std::ranges::none_of(part, IsVowel) && ListedRoles(part) == 0;
+    if (pod_suffix || IsRandomLetters(part)) return true;
   }
   return false;
 }
@@ -74,6 +89,8 @@ std::string_view WhyValue(std::string_view word) {
   } else if ((word.size() == 4 || word.size() == 5) && (word.back() | 0x20) == 'e' &&
              (ListedRoles(word) & kBooleanWord)) {
     return "true or false";
+  } else if (word.size() >= 6 && IsUpper(word[0]) && (ListedRoles(word) & kCalendarWord)) {
+    return "date";
   }
   return HasRandomPart(word) ? "random letters" : "";
 }
