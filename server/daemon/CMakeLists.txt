@@ -1,4 +1,5 @@
 errsift_program(
   errsiftd
-  SOURCES address.cc daemon.cc daemon_config.cc main.cc
-  DEPS errsift_durable_journal errsift_program_shell errsift_grpc_server errsift_service)
+  SOURCES address.cc daemon.cc daemon_config.cc http_port.cc main.cc
+  DEPS errsift_durable_journal errsift_program_shell errsift_grpc_server errsift_http_server
+       errsift_portal errsift_service)

@@ -1,6 +1,7 @@
 #include "server/daemon/daemon.h"
 
 #include <glog/logging.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
@@ -10,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "core/base/status.h"
+#include "server/daemon/http_port.h"
 #include "server/grpc/grpc_server.h"
 #include "server/service/service.h"
 
@@ -41,6 +43,14 @@ class Signals {
  private:
   sigset_t set_{};
 };
+
+// The usual soft limit of 1,024 is below the limit of streams.
+void AllowAllFileDescriptors() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 absl::StatusOr<std::unique_ptr<Journal>> OpenStore(const DaemonConfig& config,
                                                    const Signals& signals) {
@@ -86,11 +96,11 @@ void ServeUntilStopped(const DaemonFlags& flags, const DaemonConfig& config, con
 
 absl::Status RunDaemon(const DaemonFlags& flags) {
   const Signals signals;
+  AllowAllFileDescriptors();
   ASSIGN_OR_RETURN(DaemonConfig config, DaemonConfig::Load(flags));
   ASSIGN_OR_RETURN(const std::unique_ptr<Journal> journal, OpenStore(config, signals));
   Service service(*journal, SystemClockMs, std::move(config.book), config.max_tenants);
   service.api().SetAccess(config.access);
-  if (!journal->shared()) RETURN_IF_ERROR(service.tenants().LoadAll());
   LOG(INFO) << "errsiftd " ERRSIFT_VERSION " keeps its data in "
             << (config.in_memory    ? "memory"
                 : journal->shared() ? "PostgreSQL"
@@ -103,12 +113,19 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
     dispatcher.StopWorkers();
     service.tenants().Close();
   };
+  // Probes get an answer while the store recovers.
+  ASSIGN_OR_RETURN(const std::unique_ptr<HttpPort> http, HttpPort::Open(config, dispatcher));
+  config.http_listen.port = http->port();
+  LOG(INFO) << "listening for HTTP on " << config.http_listen.ToString();
+  if (!journal->shared()) RETURN_IF_ERROR(service.tenants().LoadAll());
   ASSIGN_OR_RETURN(const std::unique_ptr<GrpcServer> grpc,
                    GrpcServer::Start(config.listen.ToString(), config.tls, dispatcher));
   config.listen.port = grpc->port();
   LOG(INFO) << "listening for gRPC on " << config.listen.ToString();
+  http->SetReady(true);
   LOG(INFO) << "ready";
   ServeUntilStopped(flags, config, signals, service);
+  http->SetReady(false);
   return absl::OkStatus();
 }
 

@@ -1,0 +1,9 @@
+errsift_library(
+  http
+  SOURCES browser_guard.cc call_exchange.cc codec.cc http_message.cc router.cc static_file.cc
+  DEPS errsift_api PkgConfig::libcurl)
+
+errsift_library(
+  http_server
+  SOURCES http_server.cc
+  DEPS errsift_http Boost::headers OpenSSL::SSL)
