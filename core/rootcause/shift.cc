@@ -31,6 +31,9 @@ constexpr double kMaxIndependentSteps = 3;
 // A step shows a shift if it has moved by this part of it.
 constexpr double kLivePart = 0.25;
 
+// A blip is like a shift if it reached this part of it.
+constexpr double kLikePart = 0.6;
+
 double Square(double x) { return x * x; }
 
 double StudentSurprise(double deviation, double baseline_steps) {
@@ -238,6 +241,11 @@ std::optional<Shift> FindLevelShift(std::span<const float> logs, std::span<const
                             (dependence / since.exposure + 1 / baseline_weight);
     shift.deviation = (shift.observed - shift.baseline) / std::sqrt(variance);
     shift.surprise = StudentSurprise(shift.deviation, static_cast<double>(onset));
+    // One high step is no surprise in a series that has had such blips before.
+    const double highest = std::ranges::max(values.first(onset)) - shift.baseline;
+    if (length == 1 && highest > kLikePart * (shift.observed - shift.baseline)) {
+      shift.surprise = std::min(shift.surprise, std::log(static_cast<double>(onset)));
+    }
     return shift;
   });
 }
