@@ -168,13 +168,13 @@ void CallStore::Expire(int64_t received_before_ms) {
 
 // Removes the cells of hours that are gone, and the edges and services that this leaves empty.
 void CallStore::Sweep() {
-  const auto& hours = hours_;
+  const std::map<int32_t, Hour>* const hours = &hours_;
   size_t kept_cells = 0;
   const auto sweep = [&](Cells& cells) {
     int32_t hour = -1;
     bool gone = false;
     const auto is_gone = [&](const CallCell& cell) {
-      if (std::exchange(hour, cell.minute / 60) != cell.minute / 60) gone = !hours.contains(hour);
+      if (std::exchange(hour, cell.minute / 60) != cell.minute / 60) gone = !hours->contains(hour);
       return gone;
     };
     if (std::erase_if(cells, std::ref(is_gone)) > 0) cells.shrink_to_fit();

@@ -3,6 +3,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "absl/strings/str_format.h"
 
 namespace errsift {
@@ -34,10 +38,10 @@ TEST(CallsCsv, ReadsTheSameRowHoweverItWasSaved) {
            WithHeader("2026-03-01 10:00:00 UTC,web,db,1200,3,\"12,5\""),
            WithHeader("1772359200,web,db,1200,3,12.5\n") + WithHeader(""),
            WithHeader("1772359200000,web,db,1200,3,12.5"),
-           "Calls, by minute\n\nTime;Caller;Callee;Requests;Errors;Latency (ms)\n"
-           "1772359200;web;db;1200;3;12,5\n",
-           "callee\tnote\tlatency_ms\terrors\trequests\tcaller\ttimestamp\n"
-           "db\t\t12.5\t3\t1200\tweb\t1772359200\n",
+           std::string("Calls, by minute\n\nTime;Caller;Callee;Requests;Errors;Latency (ms)\n"
+                       "1772359200;web;db;1200;3;12,5\n"),
+           std::string("callee\tnote\tlatency_ms\terrors\trequests\tcaller\ttimestamp\n"
+                       "db\t\t12.5\t3\t1200\tweb\t1772359200\n"),
        }) {
     EXPECT_EQ(RowsOf(text), "1772359200 web>db 1200 3 12.5 -1;") << text;
   }
