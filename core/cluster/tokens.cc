@@ -111,12 +111,19 @@ void TemplateReader::ReadPieces(size_t begin, size_t end, bool with_fields) {
   }
 }
 
+// "id:<*>" and ", client: <*>" are fields, but "cannot open: <*>" is prose.
+bool TemplateReader::IsColonField(size_t at) const {
+  if (at + 2 >= pieces_.size() || !pieces_[at + 1].Is(':')) return false;
+  const bool in_list = at >= 2 && pieces_[at - 2].Is(',');
+  const auto field = FindKeyValue(pieces_, at, true);
+  return field && (in_list || pieces_[at + 2].kind == Piece::kValue) &&
+         TextOf(pieces_, field->value_begin, field->value_end) == kMask &&
+         (RolesOfWord(pieces_[at].text) & kNeverValue) == 0;
+}
+
 // Returns where the field at `at` ends, or 0 if there is none.
 size_t TemplateReader::ReadField(size_t at, bool in_braces) {
-  const bool tight_colon = at + 2 < pieces_.size() && pieces_[at + 1].Is(':') &&
-                           pieces_[at + 2].kind == Piece::kValue &&
-                           (RolesOfWord(pieces_[at].text) & kNeverValue) == 0;
-  const auto field = FindKeyValue(pieces_, at, in_braces || tight_colon);
+  const auto field = FindKeyValue(pieces_, at, in_braces || IsColonField(at));
   if (!field) return 0;
   const std::string_view key = pieces_[field->key].text;
   const std::string_view value = TextOf(pieces_, field->value_begin, field->value_end);

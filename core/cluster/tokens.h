@@ -79,6 +79,7 @@ class TemplateReader {
   };
 
   void ReadPieces(size_t begin, size_t end, bool with_fields);
+  bool IsColonField(size_t at) const;
   size_t ReadField(size_t at, bool in_braces);
   size_t ReadMark(size_t at, size_t end);
   size_t ReadQuote(size_t open, size_t close);

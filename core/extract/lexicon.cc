@@ -273,6 +273,7 @@ bool ValueMatters(WordRoles key, std::string_view value) {
   if (listed & kBooleanWord) return (key & kOutcomeWord) != 0;
   if (key & kReasonKey) return true;
   if ((key & kLabelKey) && (RolesOfWord(value) & kOppositeWord)) return true;
+  if ((key & kCodeKey) && value.size() > 3 && (RolesOfWord(value) & kVocabularyWord)) return true;
   // "no" and "ok" alone answer a question such as cached=no.
   return (value.size() > 2 || (key & kLabelKey)) && ReadsAsOutcome(value);
 }

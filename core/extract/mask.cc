@@ -131,6 +131,12 @@ size_t LineMasker::MaskField(const KeyValue& field) {
   // Unspaced text runs on into the sentence, so clustering must find where the value ends.
   if (bare && pieces_[field.value_begin].kind == Piece::kUnspaced && !(key & kDataKey)) return 0;
   size_t end = field.value_end;
+  // desc = read failed
+  if (one_word && !(key & kDataKey) && pieces_[field.value_begin - 1].kind == Piece::kSpace &&
+      end + 1 < pieces_.size() && pieces_[end].kind == Piece::kSpace &&
+      IsLower(ByteAt(pieces_[end + 1].text, 0)) && !FindKeyValue(pieces_, end + 1, false)) {
+    return 0;
+  }
   // name=Ada King
   while (bare && (key & kDataKey) && StartsWithCapital(value) && end + 1 < pieces_.size() &&
          pieces_[end].text == " " && StartsWithCapital(pieces_[end + 1].text) &&

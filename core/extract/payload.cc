@@ -161,10 +161,14 @@ bool StartsAsProse(std::string_view value) {
          !std::ranges::all_of(start, IsAscii);
 }
 
-bool EscapedValueMatters(WordRoles key, std::string_view value) {
-  if ((key & kReasonKey) || value.find('\\') == kNowhere) return ValueMatters(key, value);
+bool FieldMatters(WordRoles key, const JsonScalar& value) {
+  if (!value.quoted)
+    return (key & kLabelKey) && (key & kOutcomeWord) && IsLetter(ByteAt(value.text, 0)) &&
+           ValueMatters(key, value.text);
+  if (!(key & kTellingKey) && !StartsAsProse(value.text)) return false;
+  if ((key & kReasonKey) || !Contains(value.text, "\\")) return ValueMatters(key, value.text);
   std::string decoded;
-  DecodeEscapes(value, decoded);
+  DecodeEscapes(value.text, decoded);
   return ValueMatters(key, decoded);
 }
 
@@ -295,10 +299,9 @@ void PayloadReducer::ReadField(size_t colon, size_t end, WordRoles roles) {
         code_ = value.text;
         code_roles_ = code_roles;
       }
-    } else if (value.quoted && ((roles & kTellingKey) || StartsAsProse(value.text)) &&
-               EscapedValueMatters(roles, value.text)) {
-      if (const std::string_view key = KeyBefore(text, colon); !key.empty())
-        fields_.push_back({key, value.text});
+    } else if (FieldMatters(roles, value)) {
+      const std::string_view key = KeyBefore(text, colon);
+      if (!key.empty()) fields_.push_back({key, value.text});
     }
     at = value.end;
   } while (list && ByteAt(text, at) == ',');
