@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/cluster/slots.h"
 #include "core/cluster/tokens.h"
+#include "core/extract/sorted.h"
 
 namespace errsift {
 namespace {
@@ -29,8 +30,7 @@ struct CategoryMatcher::Index {
   std::optional<size_t> Choose(uint64_t prose, uint64_t text, std::span<const Token> keys) const {
     std::optional<size_t> best;
     ptrdiff_t most_shared = -1;
-    for (const Category& category :
-         std::ranges::equal_range(categories, prose, {}, &Category::prose)) {
+    for (const Category& category : ItemsWithKey(categories, prose, &Category::prose)) {
       if (category.text == text) return category.index;
       const auto shared = std::ranges::count_if(keys, [&](const Token& key) {
         return std::ranges::binary_search(category.keys, key.hash);

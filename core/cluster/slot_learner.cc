@@ -4,6 +4,8 @@
 #include <bit>
 #include <tuple>
 
+#include "core/extract/sorted.h"
+
 namespace errsift {
 namespace {
 
@@ -84,8 +86,7 @@ void SlotLearner::Learn() {
 }
 
 std::span<const SlotLearner::Slot> SlotLearner::SlotsOf(uint32_t row) const {
-  const auto found = std::ranges::equal_range(slots_, row, {}, &Slot::row);
-  return {found.begin(), found.end()};
+  return ItemsWithKey(slots_, row, &Slot::row);
 }
 
 // Each token that may be a value, and each few characters of unspaced text.
@@ -194,7 +195,7 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
   std::ranges::sort(fillers, {}, [](const Filler& filler) {
     return std::tuple(filler.hash, filler.evidence, filler.kind, filler.after_noun);
   });
-  fillers.erase(std::ranges::unique(fillers, {}, &Filler::hash).begin(), fillers.end());
+  DropRepeatedKeys(fillers, &Filler::hash);
   if (fillers.size() < 2) return;
 
   // With one other word a name may well be the message's point, and with none it is.
@@ -258,10 +259,11 @@ void SlotLearner::MaskSlots(std::vector<Place>& slots) {
       for (Token& token : tokens)
         token = {Token::kMaskHash, token.begin, token.end, Token::kMasked};
     }
-    const auto rest = std::ranges::unique(rows_[row], [](const Token& a, const Token& b) {
+    std::span<Token>& tokens = rows_[row];
+    const auto end = std::unique(tokens.begin(), tokens.end(), [](const Token& a, const Token& b) {
       return a.kind == Token::kMasked && b.kind == Token::kMasked;
     });
-    rows_[row] = rows_[row].first(rows_[row].size() - rest.size());
+    tokens = {tokens.begin(), end};
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/extract/characters.h"
+#include "core/extract/sorted.h"
 
 namespace errsift {
 namespace {
@@ -70,7 +71,7 @@ void TemplateReader::Read(std::string_view text) {
     for (size_t at = field.begin; at < field.end; ++at) tokens_.push_back(kept_[at]);
   }
   std::ranges::sort(keys_, {}, &Token::hash);
-  keys_.erase(std::ranges::unique(keys_, {}, &Token::hash).begin(), keys_.end());
+  DropRepeatedKeys(keys_, &Token::hash);
   WeakenForeignNames();
 }
 

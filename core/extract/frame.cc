@@ -5,6 +5,7 @@
 
 #include "core/extract/characters.h"
 #include "core/extract/lexicon.h"
+#include "core/extract/sorted.h"
 
 namespace errsift {
 
@@ -188,9 +189,9 @@ const FrameList& FrameList::Frameworks() {
 
 bool FrameList::Has(const StackFrame& frame) const {
   const auto starting_with = [this](char first) {
-    return std::ranges::equal_range(
-        entries_, static_cast<unsigned char>(first), {},
-        [](const std::string& entry) { return static_cast<unsigned char>(entry[0]); });
+    return ItemsWithKey(entries_, static_cast<unsigned char>(first), [](const std::string& entry) {
+      return static_cast<unsigned char>(entry[0]);
+    });
   };
   // Scripts name their functions freely, so only their files tell whose they are.
   const bool script =
