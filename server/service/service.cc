@@ -6,6 +6,7 @@
 #include "server/categories/categories.h"
 #include "server/logs/ingest.h"
 #include "server/logs/lookup.h"
+#include "server/rootcause/rootcause.h"
 #include "server/service/admin.h"
 
 namespace errsift {
@@ -17,6 +18,8 @@ Service::Service(Journal& journal, Clock clock, SettingsBook book, size_t max_te
   AddLookup(api_, tenants_);
   AddClusterWindow(api_, tenants_);
   AddShowCategory(api_, tenants_);
+  AddIngestCalls(api_, tenants_);
+  AddLocateRootCause(api_, tenants_);
 }
 
 int64_t SystemClockMs() { return absl::ToUnixMillis(absl::Now()); }
