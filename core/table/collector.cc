@@ -153,7 +153,7 @@ class Collector::State {
     known.known |= extraction.id == kSkippedTemplate;
     if (options_.first_samples_only) WantFirstOnly(known);
     known_.push_back(known);
-    details_.push_back({std::string(known.known ? "" : extraction.text)});
+    details_.push_back({known.known ? "" : RepairUtf8(extraction.text)});
     delta_.add_template_ids(extraction.id);
     bytes_ += 160 + details_.back().text.size();
   }
@@ -210,7 +210,7 @@ class Collector::State {
     if (!known_[templ].known) out.set_text(std::move(detail.text));
     for (const auto& sample : detail.samples) {
       store::v1::Sample& kept = *out.add_samples() = *sample;
-      std::string text = rules_.Redact(RepairUtf8(sample->text()));
+      std::string text = RepairUtf8(rules_.Redact(sample->text()));
       const size_t safe = text.size() - (sample->cut() ? std::min(kCutMargin, text.size()) : 0);
       const size_t size = CutUtf8(text, std::min(safe, kMaxSampleBytes)).size();
       if (size < text.size()) kept.set_cut(true);

@@ -11,7 +11,9 @@ namespace {
 
 // From this pressure on, noisy services get no new templates. The rest is kept for the others.
 constexpr double kNoisyPressure = 0.85;
-// A service is noisy if it brought more than one in this many templates.
+// From this one on, new names and series go to "(other)", before any new error is hidden.
+constexpr double kNoDetailPressure = 0.92;
+// A service is noisy if it brought more than this many templates, and more than one in this many.
 constexpr size_t kNoisyShare = 16;
 // From this pressure on, new samples push out the drawn ones, so that templates find room.
 constexpr double kFewSamplesPressure = 0.4;
@@ -74,8 +76,7 @@ class Table::Adder {
       series = {.templ = std::min(series.templ, kOverflowTemplate),
                 .service = kOtherNameIndex,
                 .level = series.level};
-    } else if (pressure >= (1 + kNoisyPressure) / 2 && !added_template_) {
-      // Known templates lose detail before any new error is hidden.
+    } else if (pressure >= kNoDetailPressure && !added_template_) {
       series.service = series.release = kOtherNameIndex;
       if (series.code != 0) series.code = kOtherNameIndex;
     }
@@ -86,15 +87,17 @@ class Table::Adder {
   uint32_t PlaceName(Names& names, uint32_t sent, size_t most) {
     const std::string& name = delta_.names(sent);
     if (const std::optional<uint32_t> place = names.Find(name)) return *place;
-    return names.size() < most && table_.Pressure() < 1 ? names.Intern(name) : kOtherNameIndex;
+    const bool room = names.size() < most && table_.Pressure() < kNoDetailPressure;
+    return room ? names.Intern(name) : kOtherNameIndex;
   }
 
   bool HasRoomFor(uint32_t service, const store::v1::Template& detail) const {
     // A template that is let in must find room for its series too.
     constexpr size_t kMargin = 1024;
     const double pressure = table_.Pressure(detail.ByteSizeLong() + kMargin);
-    return pressure < kNoisyPressure ||
-           (pressure < 1 && rows_.TemplatesFrom(service) * kNoisyShare <= rows_.templates().size());
+    const size_t brought = rows_.TemplatesFrom(service);
+    const bool noisy = brought > kNoisyShare && brought * kNoisyShare > rows_.templates().size();
+    return pressure < (noisy ? kNoisyPressure : 1);
   }
 
   uint32_t PlaceTemplate(uint32_t sent, uint32_t service, int64_t first_ms) {
