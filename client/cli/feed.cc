@@ -129,7 +129,9 @@ InputOptions InputOptionsOf(const Session& session) {
   const int threads = static_cast<int>(flags.threads);
   return {.layout = flags.layout,
           .encoding = flags.encoding,
-          .threads = threads > 0 ? threads : std::min(UsableCores(), kMostDefaultThreads)};
+          .threads = threads > 0 ? threads : std::min(UsableCores(), kMostDefaultThreads),
+          .flush_on_pause = session.connection() != nullptr,
+          .note = Note};
 }
 
 absl::StatusOr<v1::IngestLogsResponse> SendChunk(Session& session, const FeedOptions& options,
@@ -151,7 +153,7 @@ absl::StatusOr<v1::IngestLogsResponse> SendChunk(Session& session, const FeedOpt
   Connection& connection = *session.connection();
   const bool endless = options.patience == absl::InfiniteDuration();
   absl::Status status = connection.CallWithRetry(call, std::min(kFirstPatience, options.patience));
-  if (!status.ok() && (connection.reached() || endless)) {
+  if (!status.ok() && (connection.reached() || endless) && !absl::IsCancelled(status)) {
     if (absl::IsUnavailable(status)) Note(absl::StrCat("retrying: ", status.message()));
     status = connection.CallWithRetry(call, options.patience);
   }

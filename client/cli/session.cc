@@ -82,7 +82,6 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const SessionFlags& flags
   ASSIGN_OR_RETURN(const ConfigNode config, LoadConfig(flags.config));
   ASSIGN_OR_RETURN(SettingsBook book, ReadBook(flags, config));
   session->settings_ = book.For(session->tenant_);
-  if (!flags.layout.empty()) RETURN_IF_ERROR(session->layouts().Open(flags.layout).status());
   session->zone_name_ = flags.timezone.empty() ? LocalZoneName() : flags.timezone;
   ASSIGN_OR_RETURN(session->zone_, ParseZone(session->zone_name_));
   if (!flags.server.empty()) {

@@ -45,9 +45,8 @@ absl::StatusOr<Batch> Batch::Create(const Lines& lines, const Records& records, 
 
 absl::Status Batch::Read(Workbench& bench, const ReadOptions& options, RecordSink sink) const {
   const auto reader_for = [&](std::string_view head) {
-    return bench.Reader(layout_.empty() ? bench.layouts().Detect(head) : std::string(layout_));
+    return bench.Reader(bench.layouts().Detect(head, layout_));
   };
-  if (!layout_.empty()) RETURN_IF_ERROR(bench.Reader(layout_).status());
   if (!lines_->empty()) {
     ASSIGN_OR_RETURN(RecordReader* const reader, reader_for(lines_->Get(0)));
     for (const std::string& line : *lines_) reader->ReadOne(line, options, sink);

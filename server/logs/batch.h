@@ -22,7 +22,7 @@ class Batch {
 
   size_t bytes() const { return bytes_; }
 
-  // In the order lines, records, chunk. It fails, for an unknown layout, before any record.
+  // In the order lines, records, chunk. It fails for an unknown layout.
   absl::Status Read(Workbench& bench, const ReadOptions& options, RecordSink sink) const;
 
  private:
