@@ -1,23 +1,32 @@
-# The libraries that errsift builds on. deploy/packages.txt names their Debian packages.
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(absl CONFIG REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
+# The programs' libraries, beyond the client library's. deploy/packages.txt names their Debian packages.
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Each becomes PkgConfig::<name>.
-foreach(name IN ITEMS libarchive libcurl libglog libhwy libpq libxxhash prometheus-cpp-core re2
+foreach(name IN ITEMS libarchive libcurl libglog libhwy libpq libxxhash prometheus-cpp-core
                       simdjson sqlite3 yaml-cpp)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
 
-# gRPC's CMake package expects this name, and Debian's RE2 does not define it.
-if(NOT TARGET re2::re2)
-  add_library(re2::re2 ALIAS PkgConfig::re2)
+# Loading gRPC, protobuf and Abseil as 45 shared objects takes most of a short CLI run, so the
+# programs link their archives, which the same packages hold.
+option(ERRSIFT_STATIC_GRPC "Link gRPC, protobuf and Abseil statically" ON)
+if(ERRSIFT_STATIC_GRPC)
+  get_directory_property(imported IMPORTED_TARGETS)
+  list(FILTER imported INCLUDE REGEX "^(absl::|gRPC::|protobuf::libprotobuf$)")
+  foreach(target IN LISTS imported)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(SHARED|UNKNOWN)_LIBRARY$")
+      get_target_property(shared ${target} LOCATION)
+      string(REGEX REPLACE "\\.so[.0-9]*$" ".a" archive "${shared}")
+      set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${archive}"
+                                                 IMPORTED_LOCATION_NONE "${archive}"
+                                                 IMPORTED_LOCATION_RELEASE "${archive}")
+    endif()
+  endforeach()
+  target_link_libraries(protobuf::libprotobuf INTERFACE ZLIB::ZLIB)
 endif()
 
 # Armadillo as headers only: sparse products need no BLAS, and loading one slows every start.

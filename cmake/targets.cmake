@@ -1,7 +1,7 @@
 # How errsift declares libraries, programs, tests and embedded files.
 
 add_library(errsift_options INTERFACE)
-target_include_directories(errsift_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_include_directories(errsift_options INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 target_compile_options(
   errsift_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                             $<$<BOOL:${ERRSIFT_WERROR}>:-Werror>)
@@ -38,7 +38,13 @@ function(errsift_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE errsift_options ${arg_DEPS})
+  if(ERRSIFT_SANITIZE STREQUAL thread)
+    target_link_libraries(${name} PRIVATE errsift_tsan_support)
+  endif()
 endfunction()
+
+# All that the tests under ThreadSanitizer run.
+add_custom_target(errsift_threaded)
 
 # errsift_test(NAME SOURCES ... DEPS ... [LABELS ...]) declares the GoogleTest program NAME_test.
 # The label "threads" also runs it under ThreadSanitizer.
@@ -53,6 +59,9 @@ function(errsift_test name)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 300
                                           ENVIRONMENT "RC_PARAMS=seed=7733")
+  if(threads IN_LIST arg_LABELS)
+    add_dependencies(errsift_threaded ${name}_test)
+  endif()
 endfunction()
 
 # errsift_fuzzer(NAME SOURCES ... DEPS ...) declares the libFuzzer program NAME_fuzzer in builds
@@ -83,11 +92,14 @@ endfunction()
 # Builds only the generated sources, which is all that clang-tidy needs.
 add_custom_target(errsift_generated)
 
-# errsift_protos(NAME PROTOS ... DEPS ...) compiles files below proto/ into errsift_NAME.
-# "errsift/v1/logs.proto" is included as "errsift/v1/logs.pb.h".
+# errsift_protos(NAME [ROOT folder] PROTOS ... DEPS ...) compiles files below proto/, or below ROOT,
+# into errsift_NAME. "errsift/v1/logs.proto" is included as "errsift/v1/logs.pb.h".
 function(errsift_protos name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PROTOS;DEPS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ROOT" "PROTOS;DEPS")
   set(root "${PROJECT_SOURCE_DIR}/proto")
+  if(arg_ROOT)
+    set(root "${arg_ROOT}")
+  endif()
   set(out "${PROJECT_BINARY_DIR}/generated")
   file(MAKE_DIRECTORY "${out}")
   foreach(proto IN LISTS arg_PROTOS)
@@ -104,6 +116,6 @@ function(errsift_protos name)
   add_dependencies(errsift_${name} errsift_${name}_sources)
   # protoc gives the statics of every file the same names.
   set_target_properties(errsift_${name} PROPERTIES UNITY_BUILD OFF)
-  target_include_directories(errsift_${name} SYSTEM PUBLIC "${out}")
+  target_include_directories(errsift_${name} SYSTEM PUBLIC "$<BUILD_INTERFACE:${out}>")
   target_link_libraries(errsift_${name} PUBLIC protobuf::libprotobuf ${arg_DEPS})
 endfunction()

@@ -1,6 +1,13 @@
-foreach(kind IN ITEMS "api;errsift/v1" "store;errsift/store/v1")
-  list(GET kind 0 name)
-  list(GET kind 1 folder)
-  file(GLOB protos CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${folder}/*.proto")
-  errsift_protos(${name}_proto PROTOS ${protos})
-endforeach()
+# All that the client library needs.
+set(logs errsift/v1/common.proto errsift/v1/logs.proto)
+errsift_protos(logs_proto PROTOS ${logs})
+if(NOT ERRSIFT_PROGRAMS)
+  return()
+endif()
+
+file(GLOB api CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" errsift/v1/*.proto)
+list(REMOVE_ITEM api ${logs})
+errsift_protos(api_proto PROTOS ${api} DEPS errsift_logs_proto)
+
+file(GLOB store CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" errsift/store/v1/*.proto)
+errsift_protos(store_proto PROTOS ${store})

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "grpc/health/v1/health.pb.h"
 #include "server/api/decode.h"
 #include "server/grpc/grpc_stream.h"
 
@@ -71,6 +72,8 @@ class GrpcServer::State {
 
   absl::Status Start(const std::string& address, const TlsIdentity& tls) {
     grpc::EnableDefaultHealthCheckService(true);
+    // gRPC's health service has no descriptor, without which reflection cannot describe it.
+    grpc::health::v1::HealthCheckRequest::descriptor();
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     SetServerArguments(builder);

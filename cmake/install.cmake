@@ -1,0 +1,59 @@
+# cmake --install, and the two Debian packages that cpack makes of the same components.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(manuals "")
+foreach(page IN ITEMS errsift.1 errsiftd.8)
+  cmake_path(GET page STEM program)
+  string(REGEX MATCH "[0-9]$" section ${page})
+  add_custom_command(
+    OUTPUT ${page}.gz
+    COMMAND "${PROJECT_SOURCE_DIR}/deploy/make-manual" $<TARGET_FILE:${program}> ${section} ${page}
+    DEPENDS ${program} deploy/make-manual)
+  list(APPEND manuals ${page}.gz)
+  install(FILES "${PROJECT_BINARY_DIR}/${page}.gz" DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
+          COMPONENT programs)
+endforeach()
+add_custom_target(errsift_manuals ALL DEPENDS ${manuals})
+
+install(TARGETS errsift errsiftd COMPONENT programs)
+foreach(program IN ITEMS errsift errsiftd)
+  install(FILES deploy/completion.bash RENAME ${program}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT programs)
+endforeach()
+install(FILES deploy/systemd/errsiftd.service DESTINATION lib/systemd/system COMPONENT programs)
+install(FILES config/errsift.example.yaml deploy/prometheus-alerts.yaml
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/errsift COMPONENT programs)
+install(DIRECTORY proto/errsift/v1 DESTINATION ${CMAKE_INSTALL_DATADIR}/errsift/proto/errsift
+        COMPONENT programs)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT programs)
+install(FILES LICENSE RENAME copyright TYPE DOC COMPONENT programs)
+install(DIRECTORY docs TYPE DOC COMPONENT programs)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/errsift)
+write_basic_package_version_file(errsift-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(TARGETS errsift_client errsift_connection errsift_logs_proto errsift_options EXPORT errsift
+        COMPONENT library FILE_SET HEADERS COMPONENT library)
+install(EXPORT errsift NAMESPACE errsift:: FILE errsift-targets.cmake DESTINATION ${package_dir}
+        COMPONENT library)
+install(FILES cmake/errsift-config.cmake cmake/errsift-client-dependencies.cmake
+              "${PROJECT_BINARY_DIR}/errsift-config-version.cmake"
+        DESTINATION ${package_dir} COMPONENT library)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "errsift maintainers")
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME errsift)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "ca-certificates, passwd, tzdata")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_CONTROL_EXTRA
+    "${PROJECT_SOURCE_DIR}/deploy/debian/postinst;${PROJECT_SOURCE_DIR}/deploy/debian/prerm")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME liberrsift-dev)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
+    "libgrpc++-dev, libprotobuf-dev, libre2-dev, pkg-config, protobuf-compiler-grpc")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS libgoogle-glog-dev)
+include(CPack)
