@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import grpc
 import pytest
@@ -24,8 +24,11 @@ ERRSIFTD = str(BIN / "errsiftd")
 
 Json = dict[str, Any]
 
+# An idle channel would read its socket only every 5 s, and each server's stop would wait for that.
+os.environ.setdefault("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS", "20")
 
-def missing(what: str) -> None:
+
+def missing(what: str) -> NoReturn:
     """Skips a test that lacks something, except in CI, where that is a failure."""
     if os.environ.get("CI"):
         pytest.fail(f"needs {what}")
@@ -37,7 +40,7 @@ def need(tool: str) -> str:
     path = shutil.which(tool)
     if path is None:
         missing(tool)
-    return str(path)
+    return path
 
 
 def wait_for(condition: Callable[[], Any], what: str, seconds: float = 30) -> Any:
