@@ -10,6 +10,7 @@ void AddShowCommand(Command& program);
 void AddMatchCommands(Command& program);  // label and grep
 void AddExplainCommand(Command& program);
 void AddIngestCommand(Command& program);
+void AddDemoCommand(Command& program);
 void AddAdminCommands(Command& program);  // tenants, backup and token
 
 }  // namespace errsift

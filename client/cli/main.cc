@@ -10,6 +10,7 @@ void DefineCommands(Command program) {
   AddExplainCommand(program);
   AddIngestCommand(program);
   AddAdminCommands(program);
+  AddDemoCommand(program);
 }
 
 }  // namespace
