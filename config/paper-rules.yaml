@@ -10,7 +10,7 @@
   match: '(?:\\u[0-9a-fA-F]{4})+'
   replace: ' '
 - name: base64 or token
-  match: '[\w+/]{40,}'
+  match: '[\w+/-]{40,}'
   replace: ' '
 - name: md5
   match: '\b[0-9a-f]{32}\b'

@@ -63,7 +63,8 @@ rules:
   - at: password
     match: '(?i)password(?: is| was)? (?:\\*["'']([^\s"''\\]+))'
   - at: password
-    match: '(?i)password(?: is| was)? ([a-z]+[0-9!@#$%^&*][^\s"'',]*)'
+    match: '(?i)password(?: is| was)? ([a-z]*[0-9!@#$%^&*][^\s"'',]*)'
+    unless: '\d{1,3}\W?'
   - at: <password <passwd <secret <token <apikey <api_key :password
     match: '(?i).(?:passw(?:or)?d|secret|token|api_?key)(?: [^<>:]*(?::[^<>:p][^<>:]*)*)?>(?:<!\[CDATA\[)?([^<]+)'
   - at: '"password '

@@ -64,7 +64,8 @@ std::string HideSpans(std::string_view text, std::vector<SecretSpan> spans) {
 struct Redactor::Settings {
   bool enabled = true;
   SecretKinds kinds = SecretKinds().set();
-  std::vector<LazyRegex> patterns;
+  std::vector<std::string> patterns;
+  std::vector<LazyRegex> regexes;
 };
 
 Redactor::Redactor(std::unique_ptr<const Settings> settings) : settings_(std::move(settings)) {}
@@ -82,17 +83,21 @@ absl::StatusOr<std::shared_ptr<const Redactor>> Redactor::Create(const ConfigNod
   ASSIGN_OR_RETURN(const std::vector<ConfigNode> patterns, section["patterns"].Items());
   for (const ConfigNode& item : patterns) {
     ASSIGN_OR_RETURN(std::string pattern, ReadRegex(item));
-    settings->patterns.emplace_back(std::move(pattern), RegexUnit::kUtf8);
+    if (!settings->enabled) continue;
+    settings->patterns.push_back(pattern);
+    settings->regexes.emplace_back(std::move(pattern), RegexUnit::kUtf8);
   }
   return std::shared_ptr<const Redactor>(new Redactor(std::move(settings)));
 }
+
+const std::vector<std::string>& Redactor::patterns() const { return settings_->patterns; }
 
 std::vector<SecretSpan> Redactor::FindSecrets(std::string_view text, int decodings) const {
   const DecodedText plain = DecodedText::WithoutColours(text);
   std::vector<SecretSpan> spans;
   FindSecretsByRule(plain.text(), settings_->kinds, spans);
   if (settings_->kinds[kCardSecret]) FindCardNumbers(plain.text(), spans);
-  for (const LazyRegex& pattern : settings_->patterns) {
+  for (const LazyRegex& pattern : settings_->regexes) {
     FindPatternMatches(*pattern, plain.text(), spans);
   }
   // Both readings count: an escape may hide a separator, or be part of a password.

@@ -24,6 +24,10 @@ class Redactor {
   // number or address is not recognised.
   std::string Redact(std::string_view text) const;
 
+  // The operator's patterns. They may need a value's digits, which a template has lost, so whoever
+  // makes templates applies them to the message first.
+  const std::vector<std::string>& patterns() const;
+
  private:
   struct Settings;
   explicit Redactor(std::unique_ptr<const Settings> settings);

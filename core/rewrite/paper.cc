@@ -50,7 +50,7 @@ constexpr std::array<uint8_t, 256> kByteTraits = [] {
   for (int c = 'a'; c <= 'z'; ++c) traits[c] = traits[c - 'a' + 'A'] = kWordByte | kBase64Byte;
   for (int c = '0'; c <= '9'; ++c) traits[c] = kWordByte | kDigitByte | kBase64Byte;
   traits['_'] = kWordByte | kBase64Byte;
-  traits['+'] = traits['/'] = kBase64Byte;
+  traits['+'] = traits['/'] = traits['-'] = kBase64Byte;
   for (const char c : std::string_view(" \t\n\f\r\"")) traits[c] = kEndsUrl;
   return traits;
 }();
@@ -95,20 +95,26 @@ class PaperShaper {
     rest_.remove_prefix(size);
   }
 
+  // A JWT keeps its start, by which redaction finds the parts after it.
+  std::string_view ValueStandIn(size_t size) const {
+    constexpr std::string_view kJwt = "eyJ00000";
+    return size >= kJwt.size() && rest_.starts_with("eyJ") ? kJwt : "0";
+  }
+
   void ShrinkWords() {
     size_t run = 0;
     uint8_t traits = 0;
     for (; Has(run, kBase64Byte); ++run) traits |= kByteTraits[static_cast<uint8_t>(rest_[run])];
     // The URL rule takes its scheme out of the run before the base64 rule measures it.
     const bool before_url = rest_.substr(run).starts_with("://");
-    if (run >= kShortestBase64 && !before_url) return Replace(run, "0");
+    if (run >= kShortestBase64 && !before_url) return Replace(run, ValueStandIn(run));
     if ((traits & kDigitByte) == 0 || before_url) return Replace(run, rest_.substr(0, run));
     while (Has(0, kBase64Byte)) {
       size_t word = 0;
       bool digit = false;
       for (; Has(word, kWordByte); ++word) digit |= Has(word, kDigitByte);
       word = std::max<size_t>(word, 1);
-      Replace(word, digit ? "0" : rest_.substr(0, word));
+      Replace(word, digit ? ValueStandIn(word) : rest_.substr(0, word));
     }
   }
 

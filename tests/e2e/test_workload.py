@@ -29,6 +29,7 @@ def test_the_workload_is_as_published_and_seeded(tmp_path: Path) -> None:
     assert generate(tmp_path, 10_000, "--seed=2")[0].read_bytes() != text
 
 
+@pytest.mark.release_only
 @pytest.mark.parametrize(
     ("content", "layout"),
     [

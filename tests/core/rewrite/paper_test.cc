@@ -70,6 +70,8 @@ TEST(PaperShape, NeverChangesTheTemplate) {
                                               "7",
                                               "ab",
                                               "http",
+                                              "-",
+                                              "eyJ",
                                               "true",
                                               "null",
                                               "中",
