@@ -5,6 +5,10 @@ target_include_directories(errsift_options INTERFACE "$<BUILD_INTERFACE:${PROJEC
 target_compile_options(
   errsift_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                             $<$<BOOL:${ERRSIFT_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC takes each source of a unity build for a header, and warns of its anonymous namespace.
+  target_compile_options(errsift_options INTERFACE -Wno-subobject-linkage)
+endif()
 if(ERRSIFT_SANITIZE)
   add_compile_options(-fsanitize=${ERRSIFT_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ERRSIFT_SANITIZE})

@@ -11,6 +11,7 @@ void AddMatchCommands(Command& program);  // label and grep
 void AddExplainCommand(Command& program);
 void AddIngestCommand(Command& program);
 void AddDemoCommand(Command& program);
-void AddAdminCommands(Command& program);  // tenants, backup and token
+void AddRootCauseCommands(Command& program);  // rootcause and ingest-calls
+void AddAdminCommands(Command& program);      // tenants, backup and token
 
 }  // namespace errsift

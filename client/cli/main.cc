@@ -9,6 +9,7 @@ void DefineCommands(Command program) {
   AddMatchCommands(program);
   AddExplainCommand(program);
   AddIngestCommand(program);
+  AddRootCauseCommands(program);
   AddAdminCommands(program);
   AddDemoCommand(program);
 }
