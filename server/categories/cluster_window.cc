@@ -61,6 +61,7 @@ absl::Status ClusterWindow(Tenants& tenants, const Call& call,
     }
     v1::Category& category = *reply.add_categories();
     selection.Describe(ranked[i], kListedShares, category);
+    if (request.omit_samples()) category.clear_sample();
     if (i < drawn) {
       const uint64_t* const row = histograms.data() + i * bins.count;
       category.mutable_histogram()->Add(row, row + bins.count);
