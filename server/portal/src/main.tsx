@@ -1,5 +1,11 @@
 import "uplot/dist/uPlot.min.css";
+import "./base.css";
 
 import { render } from "preact";
 
-render(<h1>errsift</h1>, document.body);
+import { takeTokenFromUrl } from "./api/token";
+import { App } from "./shell/app";
+
+takeTokenFromUrl();
+addEventListener("hashchange", takeTokenFromUrl);
+render(<App />, document.body);

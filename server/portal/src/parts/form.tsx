@@ -1,0 +1,29 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import { toWallTime } from "../format";
+
+/** A submit handler that reads the form's fields by name, and stays on the page. */
+export function onSubmit(action: (field: (name: string) => string) => void) {
+  return (event: JSX.TargetedSubmitEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const fields = new FormData(event.currentTarget);
+    action((name) => (fields.get(name) as string).trim());
+  };
+}
+
+export function TimeField(props: { label: string; name: string; time: number; required?: true }) {
+  const [initial] = useState(toWallTime(props.time).slice(0, 16));
+  return (
+    <label class="field">
+      {props.label}
+      <input
+        type="datetime-local"
+        name={props.name}
+        defaultValue={initial}
+        max="9999-12-30T00:00"
+        required={props.required}
+      />
+    </label>
+  );
+}

@@ -1,0 +1,15 @@
+import type { JSX } from "preact";
+
+import { go, hrefOf, type View } from "../view";
+
+type Props = { to: Partial<View> } & JSX.HTMLAttributes<HTMLAnchorElement>;
+
+/** A real link to another view, which a plain click follows without loading the page again. */
+export function Link({ to, ...attributes }: Props) {
+  const follow = (event: MouseEvent) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(to);
+  };
+  return <a href={hrefOf(to)} onClick={follow} {...attributes} />;
+}

@@ -1,0 +1,65 @@
+// Places the call graph, callers to the left of their callees.
+import { graphlib, layout } from "@dagrejs/dagre";
+
+export const NODE_HEIGHT = 30;
+const LONGEST_NAME = 28;
+// Of the 12px monospace that names are drawn in.
+const CHARACTER_WIDTH = 7.3;
+const LABEL = { width: 72, height: 14, labelpos: "r", labeloffset: 2 };
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Call {
+  caller: string;
+  callee: string;
+  /** It lies on a chain, so it should run straight and have room for a label. */
+  marked: boolean;
+}
+
+export const shorten = (name: string): string =>
+  name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
+
+// Level at every point, so that it leaves and meets the boxes squarely.
+function curveThrough(points: Point[]): string {
+  return points
+    .map(({ x, y }, i) => {
+      const from = points[i - 1];
+      if (!from) return `M${x} ${y}`;
+      const middle = (from.x + x) / 2;
+      return `C${middle} ${from.y} ${middle} ${y} ${x} ${y}`;
+    })
+    .join("");
+}
+
+/** `paths` are in the order of `calls`. */
+export function placeGraph(entry: string, calls: Call[]) {
+  const graph = new graphlib.Graph();
+  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 44, edgesep: 8, marginx: 12, marginy: 14 });
+  // dagre keys plain objects by node, where a service called "constructor" would not do.
+  const names = [...new Set([entry, ...calls.flatMap((call) => [call.caller, call.callee])])];
+  const keyOf = (name: string) => `n${names.indexOf(name)}`;
+  for (const name of names) {
+    const width = shorten(name).length * CHARACTER_WIDTH + 24;
+    graph.setNode(keyOf(name), { width, height: NODE_HEIGHT });
+  }
+  for (const { caller, callee, marked } of calls) {
+    graph.setEdge(keyOf(caller), keyOf(callee), marked ? { ...LABEL, weight: 8 } : {});
+  }
+  layout(graph);
+
+  const paths = calls.map(({ caller, callee }) => {
+    const [from, to] = [graph.node(keyOf(caller)), graph.node(keyOf(callee))];
+    const way = to.x > from.x ? 1 : -1;
+    const between = graph.edge(keyOf(caller), keyOf(callee)).points.slice(1, -1);
+    const start = { x: from.x + (way * from.width) / 2, y: from.y };
+    const end = { x: to.x - way * (to.width / 2 + 7), y: to.y };
+    const label = between[Math.floor(between.length / 2)] ?? start;
+    return { curve: curveThrough([start, ...between, end]), end, way, label };
+  });
+  const nodes = names.map((name) => ({ ...graph.node(keyOf(name)), name }));
+  const { width = 0, height = 0 } = graph.graph();
+  return { width, height, nodes, paths };
+}

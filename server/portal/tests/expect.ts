@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+
+import type { Page } from "playwright-core";
+
+export type Scenario = (page: Page, url: string, ...rest: string[]) => Promise<void>;
+
+/** Waits until `read` gives `expected`. */
+export async function becomes<T>(read: () => T | Promise<T>, expected: T): Promise<void> {
+  const deadline = Date.now() + 20_000;
+  while (!isDeepStrictEqual(await read(), expected) && Date.now() < deadline) await sleep(20);
+  assert.deepEqual(await read(), expected);
+}
+
+export const sees = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
+
+export const press = (page: Page, name: string | RegExp) =>
+  page.getByRole("button", { name, exact: true }).first().click();
+
+export const parameter = (page: Page, name: string) => new URL(page.url()).searchParams.get(name);
+
+export const rowLinks = (page: Page) => page.locator("[role=rowgroup] a");
+
+export const listed = (page: Page, templates: string[]) =>
+  becomes(() => rowLinks(page).allTextContents(), templates);
+
+export const focused = (page: Page, text: string) =>
+  becomes(() => page.evaluate(() => document.activeElement?.textContent), text);
+
+export async function fitsAPhone(page: Page): Promise<void> {
+  await page.setViewportSize({ width: 375, height: 700 });
+  await becomes(
+    () => page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+    true,
+  );
+}
