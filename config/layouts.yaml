@@ -38,6 +38,21 @@ text:
       - "{time} - {LEVEL} [{any}] - "
       - "{time} {number} {LEVEL} {logger}: "
       - "{number} [{any}] {LEVEL} {word} - "
+  - name: syslog
+    carrier: true
+    escapes: true
+    patterns:
+      - "<{priority}>1 {time} {word} {service} {word} {word} {data}"
+      - "<{priority}>1 - {word} {service} {word} {word} {data}"
+      - "<{priority}>{time} {word} {service}[{number}]:"
+      - "<{priority}>{time} {service}[{number}]:"
+      - "<{priority}>{time} {service}: "
+      - "<{priority}>{time} {word} {service}: "
+      - "<{priority}>{time} {word} "
+      - "{time} {word} {service}[{number}]:"
+      - "{time} {word} {service}[{number}] ({any}): "
+      - "{syslog_time} {word} {service}: "
+      - "{syslog_time} {word} {service} {word}[{number}]:"
   - name: java-util-logging
     patterns: ["{time} {logger} {word}\n{LEVEL}: "]
   - name: python
@@ -94,19 +109,6 @@ text:
   - name: cri-line
     carrier: true
     patterns: ["{time} stdout F ", "{time} stderr F "]
-  - name: syslog
-    carrier: true
-    escapes: true
-    patterns:
-      - "<{priority}>1 {time} {word} {service} {word} {word} {data}"
-      - "<{priority}>1 - {word} {service} {word} {word} {data}"
-      - "<{priority}>{time} {word} {service}[{number}]:"
-      - "<{priority}>{time} {service}[{number}]:"
-      - "<{priority}>{time} {service}: "
-      - "<{priority}>{time} {word} {service}: "
-      - "<{priority}>{time} {word} "
-      - "{time} {word} {service}[{number}]:"
-      - "{syslog_time} {word} {service}: "
 
 # The names of fields in JSON, logfmt and CSV, the preferred first. Case, spaces, hyphens and inner
 # underscores do not matter. A dot also reaches into a nested object.

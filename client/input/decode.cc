@@ -86,9 +86,11 @@ class RewrittenSource final : public ByteSource {
   std::function<void(std::span<char>)> rewrite_;
 };
 
-// Progress bars use CR too, but with a newline now and then.
+// Progress bars use CR too, but end with a newline. A quoted field may hold newlines.
 bool EndsLinesWithCr(std::string_view head) {
-  return head.find('\n') == std::string_view::npos && head.find('\r') < head.size() - 1;
+  const size_t first = head.find_first_of("\r\n");
+  const size_t last = head.find_last_of("\r\n");
+  return first != last && head[first] == '\r' && head[first + 1] != '\n' && head[last] == '\r';
 }
 
 }  // namespace

@@ -215,7 +215,7 @@ void CsvReader::EmitRow(std::string_view raw, RecordSink sink) {
     cells_.resize(fields_.size());
   }
   FieldCollector& collector = tools_.fields;
-  collector.Start();
+  collector.Start(raw);
   for (size_t i = 0; i < cells_.size(); ++i) {
     if (fields_[i].role != FieldRole::kOther) {
       collector.Offer(fields_[i], UnquoteCell(cells_[i], unquoted_[i]));
@@ -227,7 +227,7 @@ void CsvReader::EmitRow(std::string_view raw, RecordSink sink) {
     rest_.append(UnquoteCell(cells_[i], unquoted_[i])).append(" ");
   }
   const std::string_view rest = scan::Trim(rest_);
-  collector.Finish(raw, rest.empty() ? raw : rest, head_);
+  collector.Finish(rest.empty() ? raw : rest, head_);
   Deliver(head_, head_.record.message, raw, sink);
 }
 

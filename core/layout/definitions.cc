@@ -27,7 +27,10 @@ absl::Status ReadOwnLevels(const ConfigNode& node, std::vector<OwnLevel>& levels
       if (word.empty() || word.size() > kLongestLevelWord || scan::Contains(word, "\n")) {
         return list.Error("a level word has 1 to 32 bytes, on one line");
       }
-      levels.push_back({std::move(word), continues ? Level::kInfo : ParseLevel(name), continues});
+      uint64_t start = 0;
+      std::memcpy(&start, word.data(), std::min(word.size(), sizeof start));
+      levels.push_back(
+          {std::move(word), continues ? Level::kInfo : ParseLevel(name), continues, start});
     }
   }
   std::ranges::stable_sort(levels, std::greater(), [](auto& own) { return own.word.size(); });

@@ -1,7 +1,5 @@
 #include "core/layout/fields.h"
 
-#include <functional>
-
 #include "absl/strings/ascii.h"
 #include "core/layout/lines.h"
 
@@ -68,12 +66,21 @@ void FieldCollector::Offer(Field field, std::string_view value) {
   }
   const auto role = static_cast<size_t>(field.role);
   if (Has(field.role) && ranks_[role] <= field.rank) return;
+  const char* const end = value.data() + value.size();
   if (field.role == FieldRole::kLevel) {
-    const Level level = levels_.ReadValue(value);
+    Level level = Level::kNone;
+    if (!scan::LiesWithin(value, source_) || levels_.Read(value.data(), level) != end) {
+      level = levels_.ReadValue(value);
+    }
     if (level == Level::kNone) return;
     level_ = level;
   } else if (field.role == FieldRole::kTime) {
-    const Stamp stamp = times_.ReadValue(value);
+    Stamp stamp;
+    const bool is_epoch = value.size() >= 10 && value[4] != '-';
+    if (!scan::LiesWithin(value, source_) || (is_epoch ? TimeReader::ReadEpoch(value.data(), stamp)
+                                                       : times_.Read(value.data(), stamp)) != end) {
+      stamp = times_.ReadValue(value);
+    }
     if (stamp.ms == kNoTime) return;
     stamp_ = stamp;
   } else if (field.role >= FieldRole::kErrorType) {
@@ -100,7 +107,7 @@ void FieldCollector::Compose(std::string_view message, std::string& out) const {
   }
 }
 
-void FieldCollector::Finish(std::string_view source, std::string_view otherwise, Head& head) {
+void FieldCollector::Finish(std::string_view otherwise, Head& head) {
   Record& record = head.record;
   head.body = nullptr;
   head.continues = false;
@@ -125,9 +132,7 @@ void FieldCollector::Finish(std::string_view source, std::string_view otherwise,
   }
   if (!HasText()) message = otherwise;
   const bool has_errors = filled_ >> static_cast<int>(FieldRole::kErrorType) != 0 && HasText();
-  const std::less_equal<const char*> ordered;
-  if (!has_errors && ordered(source.data(), message.data()) &&
-      ordered(message.data(), source.data() + source.size())) {
+  if (!has_errors && scan::LiesWithin(message, source_)) {
     record.message = message;
     return;
   }

@@ -60,7 +60,9 @@ class FieldCollector {
   FieldCollector(const FieldNames& names, TimeReader& times, LevelReader& levels)
       : names_(names), times_(times), levels_(levels) {}
 
-  void Start() {
+  // `source` is followed by a newline and padding. Values within it are not copied.
+  void Start(std::string_view source) {
+    source_ = source;
     filled_ = 0;
     position_ = 0;
   }
@@ -84,8 +86,8 @@ class FieldCollector {
   }
 
   // Fills `head`. Its message is the message and error fields, or `otherwise` if there are none.
-  // Unless it lies within `source`, the message is copied to the head.
-  void Finish(std::string_view source, std::string_view otherwise, Head& head);
+  // Unless it lies within the source, the message is copied to the head.
+  void Finish(std::string_view otherwise, Head& head);
 
  private:
   struct Remembered {
@@ -102,6 +104,7 @@ class FieldCollector {
   std::array<Remembered, 32> remembered_;
   size_t position_ = 0;
 
+  std::string_view source_;
   uint32_t filled_ = 0;
   std::array<std::string_view, kFieldRoleNames.size()> values_;
   std::array<uint16_t, kFieldRoleNames.size()> ranks_{};

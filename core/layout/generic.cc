@@ -11,6 +11,13 @@ constexpr ptrdiff_t kLongestHeader = 320;
 
 char CloserOf(char c) { return c == '[' ? ']' : c == '(' ? ')' : c == '<' ? '>' : '\0'; }
 
+// Whether a word at the start of a message is plainly its first: no dot or colon marks it as a
+// logger, and no separator follows.
+bool StartsProse(const char* p) {
+  const char* end = scan::FindAny(p, ' ', '.', ':');
+  return scan::IsLetter(*p) && (*end == '\n' || (*end == ' ' && scan::IsAlnum(end[1])));
+}
+
 bool IsSeparatorWord(std::string_view word) {
   return word == "-" || word == ":" || word == "--" || word == "---" || word == "::";
 }
@@ -194,9 +201,9 @@ class HeaderSearch {
 
 // "cart.go:41", "shop::cart" or "com.example.Cart": a place in the source even with no colon after.
 bool IsSourcePlace(std::string_view word) {
-  if (!scan::IsLetter(word[0]) || scan::Contains(word, "//")) return false;
-  const size_t colon = word.find(':');
-  if (colon == std::string_view::npos) {
+  if (!scan::IsLetter(word[0])) return false;
+  const size_t colon = scan::FindAny(word.data(), ':', ' ') - word.data();
+  if (colon >= word.size()) {
     return IsLoggerName(word) && std::ranges::count(word, '.') >= 2;
   }
   const char next = word.data()[colon + 1];
@@ -214,6 +221,7 @@ bool IsLoggerName(std::string_view word) {
 }
 
 const char* SkipHeaderFields(const char* p, char delimiter) {
+  if (delimiter == 0 && StartsProse(p)) return p;
   const char* message = p;
   bool after_word = false;    // which only a separator can show to be a field
   bool after_number = false;  // which a separator or a bracket can

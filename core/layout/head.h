@@ -20,7 +20,9 @@ struct LayoutTraits {
 struct Head {
   void Reset() {
     record.level = Level::kNone;
-    record.service = record.release = record.trace_id = {};
+    record.service = {};
+    record.release = {};
+    record.trace_id = {};
     stamp = {};
     body = nullptr;
     continues = false;

@@ -61,7 +61,7 @@ bool HeaderReader::CollectJson(std::string_view text, Head& head) {
     if (!mended || !json_.Collect(*mended, tools_.fields)) return false;
     text = *mended;
   }
-  tools_.fields.Finish(text, text, head);
+  tools_.fields.Finish(text, head);
   if (head.record.level == Level::kNone && json_.implies_info()) head.record.level = Level::kInfo;
   head.layout = &kJsonTraits;
   return true;
@@ -78,15 +78,16 @@ bool HeaderReader::ReadLogfmt(std::string_view line, Head& head) {
   if (!fields.Has(FieldRole::kMessage)) {
     fields.Offer({FieldRole::kMessage}, logfmt_.Rest(line, fields));
   }
-  fields.Finish(line, line, head);
+  fields.Finish(line, head);
   head.layout = &kLogfmtTraits;
   return true;
 }
 
 Level HeaderReader::LeadingLevel(const char* line) {
+  const int letters = scan::CountLeading(scan::Letters(scan::Load8(line)));
   Level level = Level::kNone;
-  const char* end = tools_.levels.Read(line, level);
-  return end != nullptr && *end == ':' ? level : Level::kNone;
+  if (line[letters] == ':') tools_.levels.Read(line, level);
+  return level;
 }
 
 // Reads into inner_ the header of a line that syslog or a shipper carries.
@@ -94,7 +95,7 @@ bool HeaderReader::ReadInner(std::string_view line) {
   if (line.empty()) return false;
   const char* p = line.data();
   if ((own_ != nullptr && own_->Match(p, tools_, inner_)) || built_in_.Match(p, tools_, inner_) ||
-      ReadStructured(line, false, inner_)) {
+      ((*p == '{' || StartsLikePair(p)) && ReadStructured(line, false, inner_))) {
     return true;
   }
   const bool may_start_header = scan::IsDigit(*p) || *p == '[' || scan::IsUpper(p[1]);
@@ -126,7 +127,9 @@ void HeaderReader::ReadCarriedLine(std::string_view line, Head& head) {
   if (ReadInner({start, end}) &&
       (!had_level || inner_.stamp.ms != kNoTime || inner_.structured())) {
     AdoptInner(head);
-    head.body = inner_.body;
+    // A level alone may be the message's first word.
+    if (inner_.stamp.ms != kNoTime || !scan::IsLetter(*start) || inner_.structured())
+      head.body = inner_.body;
   } else if (!had_level) {
     head.record.level = LeadingLevel(start);
   }
@@ -146,7 +149,8 @@ void HeaderReader::ReadCarriedField(Head& head) {
   if (ReadInner(copy.substr(0, copy.find('\n'))) &&
       (!had_level || inner_.stamp.ms != kNoTime || inner_.structured())) {
     AdoptInner(head);
-    if (!inner_.structured()) head.record.message = copy.substr(inner_.body - copy.data());
+    if (!inner_.structured())
+      head.record.message = scan::Trim(copy.substr(inner_.body - copy.data()));
   }
   tools_.limit = limit;
 }

@@ -21,12 +21,40 @@ std::string_view WrittenString(ondemand::value& value) {
   return token.size() < 2 ? std::string_view() : token.substr(1, token.size() - 2);
 }
 
-// Copies only a string that has escapes. One with a faulty escape is taken as it is written.
-std::string_view UnescapedString(ondemand::value& value) {
-  const std::string_view written = WrittenString(value);
-  std::string_view text;
-  if (written.find('\\') == std::string_view::npos) return written;
-  return value.get_string().get(text) == simdjson::SUCCESS ? text : written;
+// Undoes the two-byte escapes, and returns the end of the result; null if there is another kind.
+// `out` has 64 bytes to spare. A message that holds JSON has an escape every few bytes, and there
+// this is three times as fast as simdjson, which reloads its block after each.
+char* UnescapeSimply(std::string_view written, char* out) {
+  static constexpr auto kMeanings = [] {
+    std::array<char, 256> meanings{};
+    for (const char* pair : {"\"\"", "\\\\", "//", "n\n", "t\t", "r\r"}) {
+      meanings[static_cast<uint8_t>(pair[0])] = pair[1];
+    }
+    return meanings;
+  }();
+  constexpr size_t kBlock = 64;
+  const char* from = written.data();  // the first byte not yet written
+  const char* const end = from + written.size();
+  for (const char* block = from; block < end; block += kBlock) {
+    const char* const block_end = std::min(block + kBlock, end);
+    uint64_t escapes = scan::Mask32(block, '\\') | uint64_t{scan::Mask32(block + 32, '\\')} << 32;
+    escapes &= ~uint64_t{0} >> (block + kBlock - block_end);
+    for (escapes &= ~static_cast<uint64_t>(from > block); escapes != 0;) {
+      const int at = std::countr_zero(escapes);
+      escapes &= ~(uint64_t{3} << at);
+      const char meaning = kMeanings[static_cast<uint8_t>(block[at + 1])];
+      if (meaning == 0) return nullptr;
+      std::memcpy(out, from, kBlock);
+      out += block + at - from;
+      *out++ = meaning;
+      from = block + at + 2;
+    }
+    if (from >= block_end) continue;
+    std::memcpy(out, from, kBlock);
+    out += block_end - from;
+    from = block_end;
+  }
+  return out;
 }
 
 // A key as it is written. Known names have no escapes, so the first quote ends it.
@@ -53,6 +81,10 @@ class JsonFields::Parser {
 
   bool Open(std::string_view text, ondemand::object& object) {
     built_.clear();
+    unescaped_size_ = 0;
+    // No string grows by being unescaped, so this is room for all of them.
+    const size_t room = std::min(text.size(), kLongestJson) + 2 * kPadding;
+    if (unescaped_.size() < room) unescaped_.resize(room);
     implies_info_ = false;
     return text.size() <= kLongestJson + kPadding && text.ends_with('}') &&
            !parser_.iterate(text.data(), text.size(), text.size() + kPadding).get(document_) &&
@@ -82,6 +114,19 @@ class JsonFields::Parser {
       }
       return true;
     });
+  }
+
+  // Copies only a string that has escapes. One with a faulty escape is taken as it is written.
+  std::string_view UnescapedString(ondemand::value& value) {
+    const std::string_view written = WrittenString(value);
+    if (written.find('\\') == std::string_view::npos) return written;
+    char* const start = unescaped_.data() + unescaped_size_;
+    if (const char* end = UnescapeSimply(written, start)) {
+      unescaped_size_ += end - start;
+      return {start, end};
+    }
+    std::string_view text;
+    return value.get_string().get(text) == simdjson::SUCCESS ? text : written;
   }
 
   bool implies_info() const { return implies_info_; }
@@ -136,6 +181,8 @@ class JsonFields::Parser {
   ondemand::parser parser_;
   ondemand::document document_;
   std::deque<std::string> built_;
+  std::string unescaped_;
+  size_t unescaped_size_ = 0;
   bool implies_info_ = false;
 };
 
@@ -144,7 +191,7 @@ JsonFields::~JsonFields() = default;
 
 bool JsonFields::Collect(std::string_view text, FieldCollector& collector) {
   if (parser_ == nullptr) parser_ = std::make_unique<Parser>();
-  collector.Start();
+  collector.Start(text);
   ondemand::object object;
   return parser_->Open(text, object) && parser_->Collect(object, {}, collector) && parser_->AtEnd();
 }
@@ -157,7 +204,7 @@ std::optional<JsonFields::DockerLine> JsonFields::ReadDockerLine(std::string_vie
   DockerLine docker;
   const auto take = [&](std::string_view key, ondemand::value& value, auto type) {
     if (type != ondemand::json_type::string) return true;
-    if (key == "log") docker.log = UnescapedString(value);
+    if (key == "log") docker.log = parser_->UnescapedString(value);
     if (key == "stream") docker.stream = WrittenString(value);
     if (key == "time") docker.time = WrittenString(value);
     return true;

@@ -44,7 +44,7 @@ Level SyslogLevel(int severity) {
 const char* LevelReader::ReadNew(const char* p, uint64_t word, int size, Level& level) {
   const char* end = scan::SkipAll<scan::IsLetter>(p);
   const Level found = LevelOfWord({p, end});
-  if (size < 8 && end == p + size) known_[Slot(word)] = word | static_cast<uint64_t>(found) << 56;
+  if (size < 8) known_[Slot(word)] = word | static_cast<uint64_t>(found) << 56;
   if (found == Level::kNone || scan::IsDigit(*end) || *end == '_') return nullptr;
   level = found;
   return end;

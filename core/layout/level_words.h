@@ -19,13 +19,12 @@ class LevelReader {
   // Reads the word at `p`, in a line that ends with a newline and padding. Returns its end, or
   // null if it is no level.
   const char* Read(const char* p, Level& level) {
-    // Letters have bit 6 set. The few other bytes that do are left to the slow path.
     const uint64_t bytes = scan::Load8(p);
-    const int size = std::countr_zero(~bytes & 0x4040404040404040) / 8;
+    const int size = scan::CountLeading(scan::Letters(bytes));
     const uint64_t word = bytes & scan::FirstBytes(size);
     const uint64_t known = known_[Slot(word)];
     if ((known & scan::FirstBytes(7)) != word) return ReadNew(p, word, size, level);
-    if (known >> 56 == 0 || scan::IsDigit(p[size])) return nullptr;
+    if (known >> 56 == 0 || scan::IsDigit(p[size]) || p[size] == '_') return nullptr;
     level = static_cast<Level>(known >> 56);
     return p + size;
   }

@@ -38,7 +38,7 @@ std::optional<LogfmtPair> LogfmtPairAt(const char* p) {
 }  // namespace
 
 bool LogfmtFields::Collect(std::string_view line, FieldCollector& collector) {
-  collector.Start();
+  collector.Start(line);
   unescaped_.clear();
   const char* p = line.data();
   while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p)) {

@@ -12,6 +12,13 @@ namespace errsift::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <typename D>
+HWY_INLINE uint64_t MaskBits(D d, hn::Mask<D> mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
 struct NewlineMasks {
   uint64_t newline = 0;
   uint64_t control = 0;
@@ -20,17 +27,12 @@ struct NewlineMasks {
 HWY_INLINE NewlineMasks NewlineMasksOf(const char* block) {
   const hn::CappedTag<uint8_t, 64> d;
   NewlineMasks masks;
+  HWY_UNROLL(4)
   for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
     const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(block) + i);
-    const auto bits = [&](auto mask) HWY_ATTR {
-      uint64_t stored = 0;
-      hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&stored));
-      return stored << i;
-    };
-    masks.newline |= bits(hn::Eq(bytes, hn::Set(d, '\n')));
-    masks.control |=
-        bits(hn::Or(hn::Or(hn::Eq(bytes, hn::Set(d, 0x1B)), hn::Eq(bytes, hn::Zero(d))),
-                    hn::Eq(bytes, hn::Set(d, '\r'))));
+    const auto is = [&](uint8_t c) HWY_ATTR { return hn::Eq(bytes, hn::Set(d, c)); };
+    masks.newline |= MaskBits(d, is('\n')) << i;
+    masks.control |= MaskBits(d, hn::Or(hn::Or(is(0x1B), is(0)), is('\r'))) << i;
   }
   return masks;
 }

@@ -86,18 +86,29 @@ bool ElementCanStartWith(const PatternElement& element, char c) {
   }
 }
 
-const char* MatchName(const char* p, char stop, std::string_view& name) {
+inline const char* MatchName(const char* p, char stop, std::string_view& name) {
   const char* end = scan::FindAny(p, ' ', stop);
   if (end == p || static_cast<size_t>(end - p) > kLongestName) return nullptr;
   name = end == p + 1 && *p == '-' ? std::string_view() : std::string_view(p, end);
   return end;
 }
 
+// Up to 16 letters and hyphens, which is what most tags are.
+inline bool IsPlainName(std::string_view tag) {
+  const auto leading = [](const char* p) {
+    const uint64_t bytes = scan::Load8(p);
+    return scan::CountLeading(scan::Letters(bytes) | scan::InRange(bytes, '-', '.'));
+  };
+  const size_t first = leading(tag.data());
+  const size_t size = first + (first / 8) * leading(tag.data() + 8);
+  return size >= tag.size() && scan::IsLetter(*tag.data());
+}
+
 // A tag is the service if it reads like a name rather than an id or a place in the source. It may
 // also hold key=value pairs.
-void ReadTag(std::string_view tag, FieldCollector& fields, Record& record) {
+[[gnu::noinline]] void ReadTag(std::string_view tag, FieldCollector& fields, Record& record) {
   constexpr int kMostDigitsInName = 3;
-  record.service = record.release = record.trace_id = {};
+  record.service = {};
   int digits = 0;
   const char* p = tag.data();
   const char* const end = p + tag.size();
@@ -112,7 +123,7 @@ void ReadTag(std::string_view tag, FieldCollector& fields, Record& record) {
     return;
   }
   if (tag.find('=') == std::string_view::npos) return;
-  fields.Start();
+  fields.Start(tag);
   for (p = tag.data(); p < end; ++p) {
     const std::string_view pair(p, std::min(end, scan::FindAny(p, ' ', ',', '|', ';', ']')));
     p += pair.size();
@@ -127,7 +138,8 @@ void ReadTag(std::string_view tag, FieldCollector& fields, Record& record) {
 
 const char* MatchOwnLevel(const char* p, const std::vector<OwnLevel>& own_levels, Head& head) {
   for (const OwnLevel& own : own_levels) {
-    if (*p != own.word[0] || !scan::StartsWith(p, own.word)) continue;
+    if ((scan::Load8(p) & scan::FirstBytes(own.word.size())) != own.start) continue;
+    if (own.word.size() > 8 && !scan::StartsWith(p, own.word)) continue;
     const char* end = p + own.word.size();
     if (scan::IsLetter(*end)) continue;
     head.record.level = own.level;
@@ -138,7 +150,7 @@ const char* MatchOwnLevel(const char* p, const std::vector<OwnLevel>& own_levels
 }
 
 const char* MatchPriority(const char* p, Level& level) {
-  const char* end = scan::SkipAll<scan::IsDigit>(p);
+  const char* end = scan::SkipDigits(p);
   if (end == p || end - p > 3) return nullptr;
   int priority = 0;
   for (; p < end; ++p) priority = priority * 10 + (*p - '0');
@@ -147,7 +159,7 @@ const char* MatchPriority(const char* p, Level& level) {
 }
 
 // RFC 5424's STRUCTURED-DATA, and the byte order mark that may start the message.
-const char* MatchStructuredData(const char* p) {
+[[gnu::noinline]] const char* MatchStructuredData(const char* p) {
   if (*p == '-') {
     ++p;
   } else {
@@ -164,11 +176,12 @@ const char* MatchStructuredData(const char* p) {
   return scan::StartsWith(p, kUtf8Bom) ? p + kUtf8Bom.size() : p;
 }
 
-inline const char* MatchElement(const PatternElement& element, const char* p, HeaderTools& tools,
-                                Head& head) {
+[[gnu::always_inline]] inline const char* MatchElement(const PatternElement& element, const char* p,
+                                                       HeaderTools& tools, Head& head) {
   const auto unless_empty = [p](const char* end) { return end == p ? nullptr : end; };
   switch (element.kind) {
     case Kind::kLiteral:
+    case Kind::kEnd:
       return p;
     case Kind::kNewline:
       return *p == '\n' && p + 1 < tools.limit ? p + 1 : nullptr;
@@ -198,11 +211,15 @@ inline const char* MatchElement(const PatternElement& element, const char* p, He
     case Kind::kTag: {
       const char* end =
           element.byte == ']' ? scan::FindClose(p, '[', ']') : scan::FindAny(p, element.byte);
-      ReadTag({p, end}, tools.fields, head.record);
+      const std::string_view tag(p, end);
+      head.record.release = {};
+      head.record.trace_id = {};
+      head.record.service = tag;
+      if (!IsPlainName(tag)) ReadTag(tag, tools.fields, head.record);
       return end;
     }
     case Kind::kNumber:
-      return unless_empty(scan::SkipAll<scan::IsDigit>(p));
+      return unless_empty(scan::SkipDigits(p));
     case Kind::kWord:
       return unless_empty(scan::FindAny(p, ' ', element.byte));
     case Kind::kLogger: {
@@ -315,7 +332,8 @@ uint32_t PatternTree::AddStep(const Node& node) {
     add_literal(last->element.byte);
   }
   step.literal_mask = scan::FirstBytes(step.literal_size);
-  if (last->ending != nullptr) {
+  step.has_next = last->children.size() == 1 && last->ending == nullptr;
+  if (last->children.empty()) {
     step.layout = last->ending->layout;
     for (const PatternElement& element : last->ending->elements) {
       step.captures |= CapturesOf(element.kind);
@@ -323,9 +341,8 @@ uint32_t PatternTree::AddStep(const Node& node) {
   }
   const auto index = static_cast<uint32_t>(steps_.size());
   steps_.push_back(step);
-  if (last->children.size() == 1 && last->ending == nullptr) {
-    const uint32_t child = AddStep(last->children[0]);
-    steps_[index].only_child = child;
+  if (step.has_next) {
+    AddStep(last->children[0]);
   } else if (!last->children.empty()) {
     AddBranches(*last, index);
   }
@@ -340,6 +357,8 @@ void PatternTree::AddBranches(const Node& node, uint32_t index) {
   children.reserve(node.children.size());
   for (const Node& child : node.children) children.push_back(AddStep(child));
 
+  const uint32_t ending = node.ending != nullptr ? AddStep({{Kind::kEnd}, node.ending}) : kNoStep;
+
   std::vector<uint32_t> previous;
   std::vector<uint32_t> choice;
   uint32_t start = kNoStep;
@@ -350,6 +369,7 @@ void PatternTree::AddBranches(const Node& node, uint32_t index) {
         choice.push_back(children[i]);
       }
     }
+    if (ending != kNoStep) choice.push_back(ending);
     if (choice != previous) {
       start = choice.empty() ? kNoStep : choices_.size();
       choices_.insert(choices_.end(), choice.begin(), choice.end());
@@ -360,40 +380,51 @@ void PatternTree::AddBranches(const Node& node, uint32_t index) {
   }
 }
 
-bool PatternTree::Match(const char* p, HeaderTools& tools, Head& head) const {
-  return MatchFrom(branches_[0][static_cast<uint8_t>(*p)], p, tools, head);
+inline void PatternTree::Accept(const Step& step, const char* p, Head& head) {
+  // Branches that failed have left their fields behind.
+  if (!(step.captures & kHasTime)) head.stamp = {};
+  if (!(step.captures & kHasLevel)) {
+    head.record.level = Level::kNone;
+    head.continues = false;
+  }
+  if (!(step.captures & kHasService)) head.record.service = {};
+  if (!(step.captures & kHasRelease)) head.record.release = {};
+  if (!(step.captures & kHasTrace)) head.record.trace_id = {};
+  head.layout = step.layout;
+  head.body = p;
 }
 
-bool PatternTree::MatchFrom(uint32_t choice, const char* const start, HeaderTools& tools,
-                            Head& head) const {
-  for (const uint32_t* first = &choices_[choice]; *first != kNoStep; ++first) {
-    const char* p = start;
-    for (const Step* step = &steps_[*first];; step = &steps_[step->only_child]) {
+bool PatternTree::Search(const uint32_t* choice, const char* p, HeaderTools& tools,
+                         Head& head) const {
+  struct Alternative {
+    const uint32_t* choice;
+    const char* p;
+  };
+  std::array<Alternative, kLongestPattern + 1> untried;  // at most one for each element
+  Alternative* top = untried.data();
+  for (;;) {
+    if (*choice == kNoStep) {
+      if (top == untried.data()) return false;
+      --top;
+      choice = top->choice;
+      p = top->p;
+    }
+    if (choice[1] != kNoStep) *top++ = {choice + 1, p};
+    const Step* step = &steps_[*choice];
+    for (choice = &kNoStep;; ++step) {
       p = MatchElement(step->element, p, tools, head);
       if (p == nullptr || (scan::Load8(p) & step->literal_mask) != step->literal) break;
       p += step->literal_size;
       if (step->more_spaces) p = scan::SkipSpaces(p);
-      if (step->only_child != kNoStep) continue;
-      if (step->branches != 0 &&
-          MatchFrom(branches_[step->branches][static_cast<uint8_t>(*p)], p, tools, head)) {
+      if (step->has_next) continue;
+      if (step->layout != nullptr) {
+        Accept(*step, p, head);
         return true;
       }
-      if (step->layout == nullptr) break;
-      // Branches that failed have left their fields behind.
-      if (!(step->captures & kHasTime)) head.stamp = {};
-      if (!(step->captures & kHasLevel)) {
-        head.record.level = Level::kNone;
-        head.continues = false;
-      }
-      if (!(step->captures & kHasService)) head.record.service = {};
-      if (!(step->captures & kHasRelease)) head.record.release = {};
-      if (!(step->captures & kHasTrace)) head.record.trace_id = {};
-      head.layout = step->layout;
-      head.body = p;
-      return true;
+      choice = ChoiceAt(step->branches, p);
+      break;
     }
   }
-  return false;
 }
 
 }  // namespace errsift

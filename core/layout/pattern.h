@@ -21,6 +21,7 @@ struct OwnLevel {
   std::string word;
   Level level = Level::kNone;
   bool continues = false;
+  uint64_t start = 0;  // the word's first eight bytes
 };
 
 struct PatternElement {
@@ -45,6 +46,7 @@ struct PatternElement {
     kBracketed,
     kData,
     kFields,
+    kEnd,  // of a pattern that others continue
   };
 
   bool operator==(const PatternElement&) const = default;
@@ -81,30 +83,37 @@ class PatternTree {
   explicit PatternTree(std::span<const Pattern* const> patterns);
 
   // `p` is in a line that ends with a newline and padding. On failure `head` holds rubbish.
-  bool Match(const char* p, HeaderTools& tools, Head& head) const;
-
-  bool CanStartWith(char c) const { return branches_[0][static_cast<uint8_t>(c)] != kNoStep; }
+  bool Match(const char* p, HeaderTools& tools, Head& head) const {
+    const uint32_t* choice = ChoiceAt(0, p);
+    return *choice != kNoStep && Search(choice, p, tools, head);
+  }
 
  private:
   static constexpr uint32_t kNoStep = 0;  // the root, which nothing leads to
 
-  // An element, with the literal bytes that all its patterns have next.
+  // An element, with the literal bytes that all its patterns have next. It is followed by the
+  // next step, by a choice of steps, or by the message.
   struct Step {
     PatternElement element;
     uint64_t literal = 0;
     uint64_t literal_mask = 0;
     uint8_t literal_size = 0;
     bool more_spaces = false;
+    bool has_next = false;
     uint8_t captures = 0;                  // of the pattern that ends here
-    const LayoutTraits* layout = nullptr;  // set if one does
-    uint32_t only_child = kNoStep;
-    uint32_t branches = 0;  // in branches_, if there is a choice
+    uint32_t branches = 0;                 // in branches_
+    const LayoutTraits* layout = nullptr;  // of the pattern that ends here
   };
 
   struct Node;
   uint32_t AddStep(const Node& node);
   void AddBranches(const Node& node, uint32_t index);
-  bool MatchFrom(uint32_t choice, const char* p, HeaderTools& tools, Head& head) const;
+  const uint32_t* ChoiceAt(uint32_t branches, const char* p) const {
+    return &choices_[branches_[branches][static_cast<uint8_t>(*p)]];
+  }
+
+  bool Search(const uint32_t* choice, const char* p, HeaderTools& tools, Head& head) const;
+  static void Accept(const Step& step, const char* p, Head& head);
 
   std::vector<Step> steps_;
   // For each next byte, where in choices_ the steps that can start with it are listed.

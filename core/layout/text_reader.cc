@@ -13,6 +13,11 @@ constexpr size_t kLongestBanner = 8 << 10;
 
 bool IsBlankLine(std::string_view line) { return scan::TrimLeft(line).empty(); }
 
+std::string_view WithoutLastNewlines(std::string_view text) {
+  while (text.ends_with('\n')) text.remove_suffix(1);
+  return text;
+}
+
 bool IsQuiet(Level level) { return level != Level::kNone && level < Level::kWarning; }
 
 // The line after a header, which may have two.
@@ -35,7 +40,7 @@ void TextReader::SetOptions(const ReadOptions& options) {
   times().SetContext(options.zone, options.now_ms);
 }
 
-void TextReader::ReadLines(const Lines& lines, bool may_have_banner, RecordSink sink) {
+void TextReader::ReadLines(const Lines lines, bool may_have_banner, RecordSink sink) {
   headers_.tools().limit = lines.limit();
   size_t line = 0;
   while (line < lines.size() && IsBlankLine(lines[line])) ++line;
@@ -48,11 +53,15 @@ void TextReader::ReadLines(const Lines& lines, bool may_have_banner, RecordSink 
   while (line < lines.size()) {
     const size_t after = has_header ? AfterHeader(lines, line, *head) : line + 1;
     const bool follows_header = after < lines.size() && ReadHeader(lines, after, *next);
-    Extent extent{after, after, follows_header};
-    if (!follows_header || next->continues) {
-      extent = FindEnd(lines, after, has_header ? head : nullptr, follows_header, *next);
+    if (has_header && follows_header && !next->continues) {  // the usual case
+      const std::string_view raw = lines.Join(line, after);
+      Emit(*head, raw, raw.data() + raw.size(), sink);
+      line = after;
+      std::swap(head, next);
+      continue;
     }
-    const std::string_view raw = lines.Join(line, extent.end);
+    const Extent extent = FindEnd(lines, after, has_header ? head : nullptr, follows_header, *next);
+    const std::string_view raw = WithoutLastNewlines(lines.Join(line, extent.end));
     if (has_header) {
       Emit(*head, raw, lines.start(extent.message_end) - 1, sink);
     } else {
@@ -106,28 +115,26 @@ size_t TextReader::BannerEnd(const Lines& lines) {
   return 0;
 }
 
-inline void TextReader::Emit(Head& head, std::string_view raw, const char* message_end,
-                             RecordSink sink) {
-  while (raw.ends_with('\n')) raw.remove_suffix(1);
+[[gnu::always_inline]] inline void TextReader::Emit(Head& head, std::string_view raw,
+                                                    const char* message_end, RecordSink sink) {
   std::string_view message;
   if (!head.structured()) {
-    message = scan::Trim({head.body, std::max(head.body, message_end)});
+    message = {head.body, std::max(head.body, message_end)};
+    if (message.starts_with(' ')) message.remove_prefix(1);
+    if (!message.empty() && std::min<uint8_t>(message.front(), message.back()) <= ' ') {
+      message = scan::Trim(message);
+    }
     if (head.layout->escapes || !head.layout->ends_at.empty())
       message = Rewrite(message, *head.layout);
   } else {
     message = head.record.message;
-    if (head.line_end < message_end) {
-      const std::string_view trace = scan::TrimRight({head.line_end, message_end});
-      message_.assign(message).append(trace).append(kPadding, '\n');
-      message = {message_.data(), message_.size() - kPadding};
-    }
+    if (head.line_end < message_end) message = AppendTrace(message, {head.line_end, message_end});
   }
   delivered_ = &head;
   Deliver(head, message, raw, sink);
 }
 
 void TextReader::EmitHeadless(Head& head, std::string_view raw, bool in_banner, RecordSink sink) {
-  while (raw.ends_with('\n')) raw.remove_suffix(1);
   const std::string_view text = scan::Trim(raw);
   delivered_ = &head;
   if (mode_ != Mode::kPlain && text.starts_with('{') && headers_.ReadJson(text, head)) {
@@ -142,13 +149,18 @@ void TextReader::EmitHeadless(Head& head, std::string_view raw, bool in_banner, 
   Deliver(head, text, raw, sink);
 }
 
+std::string_view TextReader::AppendTrace(std::string_view message, std::string_view trace) {
+  message_.assign(message).append(scan::TrimRight(trace)).append(kPadding, '\n');
+  return {message_.data(), message_.size() - kPadding};
+}
+
 std::string_view TextReader::Rewrite(std::string_view message, const LayoutTraits& layout) {
-  if (!layout.ends_at.empty()) {
-    const void* end =
-        memmem(message.data(), message.size(), layout.ends_at.data(), layout.ends_at.size());
-    if (end != nullptr) message = {message.data(), static_cast<const char*>(end)};
-  }
+  if (!layout.ends_at.empty()) message = message.substr(0, message.find(layout.ends_at));
   if (!layout.escapes || !scan::Contains(message, "#0")) return message;
+  return Unescape(message);
+}
+
+std::string_view TextReader::Unescape(std::string_view message) {
   static constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
       {"#012", "\n"}, {"#011", "\t"}, {"#015", ""}, {"#033", "\x1B"}};
   std::string unescaped;
@@ -171,7 +183,7 @@ void TextReader::ReadAsOne(const Lines& lines, RecordSink sink) {
   headers_.tools().limit = lines.limit();
   size_t line = 0;
   while (line + 1 < lines.size() && IsBlankLine(lines[line])) ++line;
-  const std::string_view raw = lines.Join(line, lines.size());
+  const std::string_view raw = WithoutLastNewlines(lines.Join(line, lines.size()));
   if (ReadHeader(lines, line, heads_[0])) {
     Emit(heads_[0], raw, lines.limit() - 1, sink);
   } else {

@@ -28,7 +28,7 @@ class TextReader final : public LineReader {
 
   void SetOptions(const ReadOptions& options) override;
   void ReadLines(const Lines& lines, RecordSink sink) override { ReadLines(lines, true, sink); }
-  void ReadLines(const Lines& lines, bool may_have_banner, RecordSink sink);
+  void ReadLines(Lines lines, bool may_have_banner, RecordSink sink);
   void ReadAsOne(const Lines& lines, RecordSink sink) override;
   void ForEachBorder(const Lines& lines, Search search, BorderSink sink) override;
 
@@ -50,6 +50,8 @@ class TextReader final : public LineReader {
   size_t BannerEnd(const Lines& lines);
   void Emit(Head& head, std::string_view raw, const char* message_end, RecordSink sink);
   void EmitHeadless(Head& head, std::string_view raw, bool in_banner, RecordSink sink);
+  [[gnu::noinline]] std::string_view Unescape(std::string_view message);
+  [[gnu::noinline]] std::string_view AppendTrace(std::string_view message, std::string_view trace);
   std::string_view Rewrite(std::string_view message, const LayoutTraits& layout);
 
   const Mode mode_;

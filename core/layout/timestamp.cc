@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <optional>
+#include <limits>
 #include <utility>
 
 #include "core/layout/scan.h"
@@ -26,16 +26,20 @@ constexpr std::array<std::string_view, 12> kMonths = {
 constexpr std::array<std::string_view, 7> kWeekdays = {
     "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
+// An optional<int> would do, but returning one stalls the processor for 5 ns a line.
+constexpr int kNoOffset = std::numeric_limits<int>::min();
+
 struct ZoneName {
   std::string_view name;
-  std::optional<int> minutes;  // none: the name stands for several zones
+  int minutes;  // kNoOffset: the name stands for several zones
 };
 constexpr ZoneName kZoneNames[] = {
-    {"UTC", 0},    {"GMT", 0},    {"WET", 0},    {"WEST", 60},  {"BST", 60},   {"CET", 60},
-    {"CEST", 120}, {"EET", 120},  {"EEST", 180}, {"MSK", 180},  {"HKT", 480},  {"SGT", 480},
-    {"JST", 540},  {"KST", 540},  {"AEST", 600}, {"AEDT", 660}, {"NZST", 720}, {"NZDT", 780},
-    {"EST", -300}, {"EDT", -240}, {"CDT", -300}, {"MST", -420}, {"MDT", -360}, {"PST", -480},
-    {"PDT", -420}, {"CST", {}},   {"IST", {}}};
+    {"UTC", 0},         {"GMT", 0},        {"WET", 0},    {"WEST", 60},  {"BST", 60},
+    {"CET", 60},        {"CEST", 120},     {"EET", 120},  {"EEST", 180}, {"MSK", 180},
+    {"HKT", 480},       {"SGT", 480},      {"JST", 540},  {"KST", 540},  {"AEST", 600},
+    {"AEDT", 660},      {"NZST", 720},     {"NZDT", 780}, {"EST", -300}, {"EDT", -240},
+    {"CDT", -300},      {"MST", -420},     {"MDT", -360}, {"PST", -480}, {"PDT", -420},
+    {"CST", kNoOffset}, {"IST", kNoOffset}};
 
 // The 1-based place in `names` of the word at `p`, which may be cut to three letters; else 0.
 template <size_t size>
@@ -80,10 +84,11 @@ int FullYear(Digits year) {
 }
 
 // The milliseconds of the fraction whose digits start at `p`.
-int TakeFraction(const char*& p) {
+inline int TakeFraction(const char*& p) {
   if (IsDigit(p[0]) && IsDigit(p[1]) && IsDigit(p[2])) {
     const int ms = TwoDigits(p) * 10 + (p[2] - '0');
-    p = scan::SkipAll<IsDigit>(p + 3);
+    p += 3;
+    if (IsDigit(*p)) p = scan::SkipDigits(p);
     return ms;
   }
   const Digits digits = TakeDigits(p);
@@ -91,67 +96,81 @@ int TakeFraction(const char*& p) {
 }
 
 // "+08:00", "-0500" or "+03", in minutes.
-std::optional<int> TakeOffset(const char*& p, bool after_space) {
-  if ((*p != '+' && *p != '-') || !IsDigit(p[1]) || !IsDigit(p[2])) return std::nullopt;
+int TakeOffset(const char*& p, bool after_space) {
+  if ((*p != '+' && *p != '-') || !IsDigit(p[1]) || !IsDigit(p[2])) return kNoOffset;
   const char* end = p + 3;
   const char* minutes = end + (*end == ':');
   int offset = TwoDigits(p + 1) * 60;
   if (IsDigit(minutes[0]) && IsDigit(minutes[1])) {
-    if (TwoDigits(minutes) % 15 != 0) return std::nullopt;
+    if (TwoDigits(minutes) % 15 != 0) return kNoOffset;
     offset += TwoDigits(minutes);
     end = minutes + 2;
   } else if (after_space && scan::IsLetter(*scan::SkipSpaces(end))) {
-    return std::nullopt;  // a message that starts with a signed number
+    return kNoOffset;  // a message that starts with a signed number
   }
-  if (offset > 14 * 60 || scan::IsAlnum(*end)) return std::nullopt;
+  if (offset > 14 * 60 || scan::IsAlnum(*end)) return kNoOffset;
   return *std::exchange(p, end) == '-' ? -offset : offset;
 }
 
-std::optional<int> TakeZone(const char*& p) {
+int TakeZone(const char*& p) {
   if (*p == 'Z' && !scan::IsAlnum(p[1])) {
     ++p;
     return 0;
   }
   if (*p != ' ') return TakeOffset(p, false);
   const char* word = p + 1;
-  if (!scan::IsUpper(*word)) {
-    const std::optional<int> offset = TakeOffset(word, true);
-    if (offset) p = word;
+  if (const int offset = TakeOffset(word, true); offset != kNoOffset) {
+    p = word;
     return offset;
   }
-  if (word[2] != 'T' && word[3] != 'T' && word[1] != 'T' && word[2] != 'K') return std::nullopt;
   const std::string_view name(word, scan::SkipAll<scan::IsAlnum>(word));
   for (const ZoneName& zone : kZoneNames) {
     if (zone.name != name) continue;
     p = word + name.size();
-    const std::optional<int> offset = TakeOffset(p, false);  // "GMT+0100"
-    return offset ? offset : zone.minutes;
+    const int offset = TakeOffset(p, false);  // "GMT+0100"
+    return offset != kNoOffset ? offset : zone.minutes;
   }
-  return std::nullopt;
+  return kNoOffset;
 }
 
-// The seconds of the day in "HH:MM:SS" at `p`, or -1.
-int UsualClock(const char* p) {
+// Whether a zone, AM or PM may follow. It has no branch on the next word, which is mostly a level.
+inline bool MayHaveSuffix(const char* p) {
+  if (*p != ' ') return *p == 'Z' || *p == '+' || *p == '-';
+  const int letters = scan::CountLeading(scan::InRange(scan::Load8(p + 1), 'A', 'Z'));
+  const char last = p[letters];
+  const int named = (last == 'T') | (last == 'C') | (last == 'K') | (last == 'M');
+  return (named | (((p[1] == '+') | (p[1] == '-')) & IsDigit(p[2]))) != 0;
+}
+
+// The seconds of the day in the bytes "HH:MM:SS", or -1.
+inline int UsualClock(uint64_t bytes) {
   constexpr uint64_t kZeros = 0x30303A30303A3030;       // "00:00:00"
   constexpr uint64_t kToOverflow = 0x767A7F767A7F767D;  // sets bit 7 of a byte above "29:59:59"
-  const uint64_t digits = scan::Load8(p) ^ kZeros;
+  const uint64_t digits = bytes ^ kZeros;
   if (((digits + kToOverflow) | digits) & 0x8080808080808080) return -1;
   const uint64_t pairs = digits * 10 + (digits >> 8);
   const auto pair = [&](int at) { return static_cast<int>(pairs >> (8 * at) & 0xFF); };
   return pair(0) < 24 ? pair(0) * 3600 + pair(3) * 60 + pair(6) : -1;
 }
 
+inline uint64_t WithColons(uint64_t compact) {
+  return (compact & 0xFFFF) | (compact & 0xFFFF0000) << 8 | (compact & 0xFFFF00000000) << 16 |
+         0x3A00003A0000;
+}
+
 // The forms that are only safe to take for a clock after a date: "9:05:07", "09.05.07", "090507",
 // and after a year, "09:05".
 int TakeOtherClock(const char*& p, bool compact, bool has_year) {
-  Digits hour = TakeDigits(p);
+  Digits hour;
   Digits minute;
   Digits second;
-  if (compact && hour.count == 6) {
-    minute.value = hour.value / 100 % 100;
-    second.value = hour.value % 100;
-    hour.value /= 10000;
+  if (compact && scan::SkipDigits(p) == p + 6) {
+    hour.value = TwoDigits(p);
+    minute.value = TwoDigits(p + 2);
+    second.value = TwoDigits(p + 4);
+    p += 6;
   } else {
+    hour = TakeDigits(p);
     const char separator = *p;
     const bool colon = separator == ':';
     if (!colon && (!has_year || (separator != '.' && separator != '-'))) return -1;
@@ -174,6 +193,7 @@ void TimeReader::SetContext(absl::TimeZone zone, int64_t now_ms) {
   zone_ = zone;
   now_ms_ = now_ms;
   day_ = {};
+  time_ = {};
 }
 
 bool TimeReader::CanStartWith(char c) {
@@ -181,15 +201,70 @@ bool TimeReader::CanStartWith(char c) {
 }
 
 const char* TimeReader::Read(const char* p, Stamp& stamp) {
+  const scan::Bytes16 low = scan::Load16(p);
+  const scan::Bytes16 high = scan::Load16(p + 16);
+  const uint32_t equal = scan::Bits(low == scan::Load16(time_.bytes.data())) |
+                         scan::Bits(high == scan::Load16(time_.bytes.data() + 16)) << 16;
+  const uint32_t digits = scan::Bits(scan::DigitBytes(low)) | scan::Bits(scan::DigitBytes(high))
+                                                                  << 16;
+  if (((time_.fixed & ~equal) | (time_.digits & ~digits)) != 0 || time_.fixed == 0)
+    return ReadNew(p, stamp);
+
+  const uint64_t clock = scan::Load8(p + time_.clock);
+  const int seconds = UsualClock(time_.compact ? WithColons(clock) : clock);
+  const char* const end = p + time_.size;
+  if (seconds < 0 ||
+      (time_.may_go_on && (MayHaveSuffix(end) || (time_.weekday && IsDigit(end[1]))))) {
+    return ReadNew(p, stamp);
+  }
+  const char* fraction = p + time_.fraction;
+  const int ms = time_.fraction == 0 ? 0 : TwoDigits(fraction) * 10 + (fraction[2] - '0');
+  stamp = {time_.midnight.ms + seconds * 1000 + ms, true, time_.midnight.exact,
+           time_.midnight.like_syslog};
+  return end;
+}
+
+void TimeReader::RememberTime(std::string_view text, std::string_view clock, int64_t clock_ms,
+                              const Date& date, const Stamp& stamp) {
+  const char after = *(text.data() + text.size());
+  const bool compact = clock.size() == 6 && scan::SkipDigits(clock.data()) == clock.data() + 6;
+  const bool has_fraction = clock.size() >= 12 && (clock[8] == '.' || clock[8] == ',');
+  const bool is_usual =
+      (clock.size() == 8 || has_fraction) && UsualClock(scan::Load8(clock.data())) >= 0;
+  // Only after these bytes does nothing further decide where the time ends.
+  const bool ends = after == ' ' || after == ']' || after == '"' || after == '\t' || after == '|' ||
+                    after == '\n' || (after == ',' && text.back() == 'Z');
+  const bool has_bare_hours = text.size() > 4 && text[text.size() - 4] == ' ' &&
+                              !IsDigit(text[text.size() - 3]) && IsDigit(text.back());
+  if (has_bare_hours || text.size() >= time_.bytes.size() || !(compact || is_usual) || !ends ||
+      date.day == 0 || day_.zone_changes ||
+      text.find('M', clock.data() - text.data()) != std::string_view::npos) {
+    return;
+  }
+  std::memcpy(time_.bytes.data(), text.data(), time_.bytes.size());
+  time_.size = text.size();
+  time_.clock = clock.data() - text.data();
+  time_.fraction = has_fraction ? time_.clock + 9 : 0;
+  time_.compact = compact;
+  time_.may_go_on = after == ' ';
+  time_.weekday = date.weekday;
+  constexpr uint32_t kSeparators = 0b100100100;
+  time_.digits = (((1U << clock.size()) - 1) & ~(compact ? 0 : kSeparators)) << time_.clock;
+  time_.fixed = static_cast<uint32_t>((uint64_t{2} << text.size()) - 1) & ~time_.digits;
+  time_.midnight = stamp;
+  time_.midnight.ms -= clock_ms;
+}
+
+const char* TimeReader::ReadNew(const char* p, Stamp& stamp) {
   if ((scan::Load8(p) & last_.masks[0]) == last_.bytes[0] &&
       (scan::Load8(p + 8) & last_.masks[1]) == last_.bytes[1]) {
-    if (const char* end = ReadClock(p + last_.size, last_.date, stamp)) return end;
+    if (const char* end = ReadClock(p, p + last_.size, last_.date, stamp)) return end;
   }
   Date date;
-  if (p[2] == ':') return ReadClock(p, date, stamp);
+  if (p[2] == ':') return ReadClock(p, p, date, stamp);
   const char* clock = ReadDate(p, date);
   if (clock == nullptr) return nullptr;
-  const char* end = ReadClock(clock, date, stamp);
+  const char* end = ReadClock(p, clock, date, stamp);
   if (const size_t size = clock - p; end != nullptr && size <= 16) {
     last_.masks[0] = scan::FirstBytes(size);
     last_.masks[1] = size > 8 ? scan::FirstBytes(size - 8) : 0;
@@ -281,13 +356,17 @@ const char* TimeReader::ReadNumericDate(const char* p, Date& date) {
   return p;
 }
 
-const char* TimeReader::ReadClock(const char* p, const Date& date, Stamp& stamp) {
+const char* TimeReader::ReadClock(const char* start, const char* p, const Date& date,
+                                  Stamp& stamp) {
   const char* const clock = p;
-  int seconds = UsualClock(p);
+  int seconds = UsualClock(scan::Load8(p));
   if (seconds >= 0) {
     p += 8;
-  } else if (date.day == 0 || (seconds = TakeOtherClock(p, date.compact, date.year != 0)) < 0) {
-    return nullptr;
+  } else {
+    const char* end = p;
+    if (date.day != 0) seconds = TakeOtherClock(end, date.compact, date.year != 0);
+    if (seconds < 0) return nullptr;
+    p = end;
   }
   int64_t ms = seconds * int64_t{1000};
   if (IsDigit(p[1])) {
@@ -298,23 +377,31 @@ const char* TimeReader::ReadClock(const char* p, const Date& date, Stamp& stamp)
     }
   }
   if (IsDigit(*p) || (date.day == 0 && *p == ':' && scan::IsAlnum(p[1]))) return nullptr;
-  const bool microseconds = p - clock == 15;
 
-  if (p[2] == 'M' && *p == ' ' && (p[1] == 'A' || p[1] == 'P') && !scan::IsAlnum(p[3])) {
-    ms = ms % (kDayMs / 2) + (p[1] == 'P' ? kDayMs / 2 : 0);
-    p += 3;
-  }
   const char* const zone = p;
-  std::optional<int> offset = TakeZone(p);
-  int year = date.year;
-  if (date.weekday && year == 0 && *p == ' ') {  // as ctime writes it
-    const char* end = p + 1;
-    if (const Digits digits = TakeDigits(end); digits.count == 4 && FullYear(digits) > 0) {
-      year = digits.value;
-      p = end;
-      if (!offset) offset = TakeZone(p);
+  const int64_t clock_ms = ms;
+  int offset = kNoOffset;
+  if (*p == 'Z' && !scan::IsAlnum(p[1])) {
+    offset = 0;
+    ++p;
+  } else if (MayHaveSuffix(p)) {
+    const char* end = p;
+    if ((scan::StartsWith(end, " AM") || scan::StartsWith(end, " PM")) && !scan::IsAlnum(end[3])) {
+      ms = ms % (kDayMs / 2) + (end[1] == 'P' ? kDayMs / 2 : 0);
+      end += 3;
     }
+    offset = TakeZone(end);
+    p = end;
   }
+  int year = date.year;
+  if (date.weekday && year == 0 && *p == ' ' && scan::SkipDigits(p + 1) == p + 5) {  // as in ctime
+    const char* end = p + 5;
+    year = TwoDigits(p + 1) * 100 + TwoDigits(p + 3);
+    if (year < 1970) return nullptr;
+    if (offset == kNoOffset && MayHaveSuffix(end)) offset = TakeZone(end);
+    p = end;
+  }
+  const bool has_offset = offset != kNoOffset;
 
   if (const int key = (year * 16 + date.month) * 32 + date.day; key != day_.key) {
     PlaceDay(year, date.month, date.day);
@@ -322,8 +409,8 @@ const char* TimeReader::ReadClock(const char* p, const Date& date, Stamp& stamp)
   }
   if (!day_.valid) return nullptr;
   ms += day_.utc_ms;
-  if (offset) {
-    ms -= *offset * kMinuteMs;
+  if (has_offset) {
+    ms -= offset * kMinuteMs;
   } else if (day_.zone_changes) {
     const absl::Time time = zone_.At(absl::CivilSecond(1970) + ms / 1000).pre;
     ms = absl::ToUnixMillis(time) + ms % 1000;
@@ -334,10 +421,14 @@ const char* TimeReader::ReadClock(const char* p, const Date& date, Stamp& stamp)
 
   stamp.ms = ms;
   stamp.has_date = date.day != 0;
-  stamp.exact = offset && year != 0;
-  stamp.like_syslog =
-      year == 0 ? date.named_month
-                : offset && *zone != 'Z' && clock[-1] == 'T' && (microseconds || zone == clock + 8);
+  stamp.exact = has_offset && year != 0;
+  // rsyslog writes microseconds and +01:00, and journalctl seconds and +0100.
+  stamp.like_syslog = year == 0 ? date.named_month
+                                : p - zone == (zone - clock == 15  ? 6
+                                               : zone - clock == 8 ? 5
+                                                                   : -1) &&
+                                      has_offset && clock[-1] == 'T';
+  RememberTime({start, p}, {clock, zone}, clock_ms, date, stamp);
   return p;
 }
 
@@ -362,7 +453,7 @@ void TimeReader::PlaceDay(int year, int month, int day) {
 }
 
 const char* TimeReader::ReadEpoch(const char* p, Stamp& stamp) {
-  const char* end = scan::SkipAll<IsDigit>(p);
+  const char* end = scan::SkipDigits(p);
   const ptrdiff_t count = end - p;
   if (count < 10 || count > 19 || count % 3 != 1 || *p < '1' || *p > '3') return nullptr;
   int64_t ms = 0;

@@ -1,6 +1,7 @@
 // Reads the ways in which loggers write a time. docs/layouts.md lists them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -16,7 +17,7 @@ struct Stamp {
   bool like_syslog = false;  // "Mar  1 10:00:00", or RFC 3339 as rsyslog and journalctl write it
 };
 
-// For one thread. It remembers the last date, which changes no result.
+// For one thread. It remembers the last time, which changes no result.
 class TimeReader {
  public:
   // `day_first` decides whether 01/02/2026 is in February.
@@ -59,6 +60,21 @@ class TimeReader {
     Date date;
   };
 
+  // The last time with the byte after it, if that is at most 32 bytes. Another that differs only
+  // in the digits of its clock needs no parsing.
+  struct KnownTime {
+    std::array<char, 32> bytes{};
+    uint32_t fixed = 0;   // the bytes that must be equal; none if no time is known
+    uint32_t digits = 0;  // those that must be digits
+    uint8_t size = 0;
+    uint8_t clock = 0;
+    uint8_t fraction = 0;  // 0: there is none
+    bool compact = false;
+    bool may_go_on = false;  // a space follows, and so might a zone or a year
+    bool weekday = false;
+    Stamp midnight;
+  };
+
   struct KnownDay {
     int key = -1;
     bool valid = false;
@@ -67,10 +83,13 @@ class TimeReader {
     int64_t offset_ms = 0;
   };
 
+  [[gnu::noinline]] const char* ReadNew(const char* p, Stamp& stamp);
   const char* ReadDate(const char* p, Date& date);
   const char* ReadNumericDate(const char* p, Date& date);
-  const char* ReadClock(const char* p, const Date& date, Stamp& stamp);
-  void PlaceDay(int year, int month, int day);
+  const char* ReadClock(const char* start, const char* p, const Date& date, Stamp& stamp);
+  void RememberTime(std::string_view text, std::string_view clock, int64_t clock_ms,
+                    const Date& date, const Stamp& stamp);
+  [[gnu::noinline]] void PlaceDay(int year, int month, int day);
 
   bool day_first_;
   bool saw_day_first_ = false;
@@ -78,6 +97,7 @@ class TimeReader {
   bool saw_either_order_ = false;
   absl::TimeZone zone_;
   int64_t now_ms_ = 0;
+  KnownTime time_;
   KnownDate last_;
   KnownDay day_;
 };

@@ -1,6 +1,7 @@
 #include "core/layout/trace.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string>
 
@@ -17,15 +18,8 @@ bool StartsWithAny(std::string_view line, std::initializer_list<std::string_view
 
 // One space is too little: a right-aligned level has it.
 bool IsIndented(std::string_view line) {
-  return line.starts_with('\t') || line.starts_with("  ") || line.starts_with(" \t");
-}
-
-bool IsTracebackTitle(std::string_view line) {
-  return line.starts_with("Traceback (most recent call last)");
-}
-
-bool IsChainSentence(std::string_view line) {
-  return StartsWithAny(line, {"During handling of the above exception", "The above exception was"});
+  return !line.empty() &&
+         (line[0] == '\t' || (line[0] == ' ' && line.size() > 1 && scan::IsBlank(line[1])));
 }
 
 // "java.io.IOException: closed", "KeyError: 'id'", "Error [ERR_X]: ..." or "KeyboardInterrupt".
@@ -64,6 +58,58 @@ bool ExplainsPrevious(const LineContext& context) {
   return context.previous_is_header || context.previous.ends_with(':');
 }
 
+// The lines that runtimes print between frames, and frames that have lost their indentation.
+struct TraceLine {
+  std::string_view start;  // at least kKeyBytes
+  bool (*also)(std::string_view line, const LineContext& context) = nullptr;
+};
+
+constexpr auto kAfterIndented = [](std::string_view, const LineContext& context) {
+  return IsIndented(context.previous);
+};
+
+constexpr TraceLine kTraceLines[] = {
+    {"at ",
+     [](std::string_view line, const LineContext&) {
+       return IsAtFrame(line) && !Contains(line.substr(3, line.find('(') - 3), " ");
+     }},
+    {"Caused by:"},
+    {"Suppressed: "},
+    {"Traceback (most recent call last)",
+     [](std::string_view, const LineContext& context) { return ExplainsPrevious(context); }},
+    {"During handling of the above exception"},
+    {"The above exception was"},
+    {" ---> "},
+    {"--- End of "},
+    {"Stack trace:"},
+    {"Node.js v"},
+    {"goroutine ", [](std::string_view line, const LineContext&) { return line.ends_with("]:"); }},
+    {"[signal SIG"},
+    {"created by ", kAfterIndented},
+    {"exit status ", kAfterIndented},
+    {"stack backtrace:"},
+    {"note: run with `RUST_BACKTRACE"},
+    {"note: ", kAfterIndented},
+    {"*** Check failure stack"},
+    {"PC: @"},
+    {"*** SIG", [](std::string_view, const LineContext& context) {
+       return context.previous.starts_with("PC: @");
+     }}};
+
+// A filter on a line's first bytes, which keeps plain lines away from the list.
+constexpr size_t kKeyBytes = 3;
+constexpr size_t TraceKey(std::string_view line) {
+  const auto byte = [&](size_t at) {
+    return static_cast<uint32_t>(static_cast<uint8_t>(line[at]));
+  };
+  return (byte(0) | byte(1) << 8 | byte(2) << 16) * 0x9E3779B1U >> 22;
+}
+constexpr auto kTraceKeys = [] {
+  std::array<bool, 1024> keys{};
+  for (const TraceLine& known : kTraceLines) keys[TraceKey(known.start)] = true;
+  return keys;
+}();
+
 }  // namespace
 
 bool IsStackFrame(std::string_view line) {
@@ -74,58 +120,15 @@ bool IsStackFrame(std::string_view line) {
 
 bool ContinuesRecord(std::string_view line, const LineContext& context) {
   const std::string_view previous = context.previous;
-  switch (line[0]) {
-    case '\t':
-    case ' ':
-      if (IsIndented(line) || line.starts_with(" ---> ") || IsStackFrame(line)) return true;
-      break;
-    case 'a':
-      if (IsAtFrame(line) && !Contains(line.substr(3, line.find('(') - 3), " ")) return true;
-      break;
-    case '#':
-    case '.':
-      if (IsStackFrame(line)) return true;
-      break;
-    case '}':
-    case ']':
-    case ')':
-      return true;
-    case '{':
-      return line == "{" && (ExplainsPrevious(context) || previous.ends_with('='));
-    case 'C':
-    case 'D':
-    case 'N':
-    case 'P':
-    case 'S':
-    case 'T':
-      if (IsTracebackTitle(line)) return ExplainsPrevious(context);
-      if (IsChainSentence(line) ||
-          StartsWithAny(line,
-                        {"Caused by:", "Suppressed: ", "Stack trace:", "Node.js v", "PC: @"})) {
-        return true;
-      }
-      break;
-    case 'c':
-    case 'e':
-    case 'g':
-    case 'n':
-    case 's':
-    case '[':
-    case '-':
-    case '*':
-      if (line.starts_with("goroutine ") && line.ends_with("]:")) return true;
-      if (line.starts_with("exit status ")) return previous.starts_with('\t');
-      if (line.starts_with("*** SIG")) return previous.starts_with("PC: @");
-      if (StartsWithAny(line, {"created by ", "note: "})) {
-        return IsIndented(previous) || Contains(line, "RUST_BACKTRACE");
-      }
-      if (StartsWithAny(line, {"stack backtrace:", "[signal SIG", "--- End of ",
-                               "*** Check failure stack"})) {
-        return true;
-      }
-      break;
-    default:
-      break;
+  if (!scan::IsLetter(line[0])) {
+    if (IsIndented(line) || line[0] == '}' || line[0] == ']' || line[0] == ')') return true;
+    if (line == "{") return ExplainsPrevious(context) || previous.ends_with('=');
+    if (IsStackFrame(line)) return true;
+  }
+  if (line.size() >= kKeyBytes && kTraceKeys[TraceKey(line)]) {
+    for (const TraceLine& known : kTraceLines) {
+      if (line.starts_with(known.start)) return known.also == nullptr || known.also(line, context);
+    }
   }
   if (context.next.starts_with('\t') && Contains(context.next, ".go:") && MayBeGoFunction(line)) {
     return true;

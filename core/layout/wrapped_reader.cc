@@ -47,7 +47,8 @@ void WrappedReader::ForEachBorder(const Lines& lines, Search search, BorderSink 
     if (line == inner.size()) return unwrapper_.ends_in_part() || sink(lines.size());
     const Unwrapper::Origin& origin = origins[line];
     if (origin.line + margin >= lines.size()) return false;
-    return !origin.cuttable || origin.line < least || sink(origin.line);
+    const bool cuttable = origin.cuttable || search.kind == Border::kLikely;
+    return !cuttable || origin.line < least || sink(origin.line);
   });
 }
 

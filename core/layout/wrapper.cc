@@ -108,7 +108,7 @@ bool Unwrapper::PeelDocker(Piece& piece) {
   return true;
 }
 
-// The later piece, not the very next, that must follow this one; else 0.
+// The later piece that must follow this one; else 0.
 size_t Unwrapper::FindSequel(size_t index) const {
   const Piece& piece = pieces_[index];
   for (size_t next = index + 1; next < std::min(pieces_.size(), index + kInterleaveReach + 2);
@@ -116,7 +116,7 @@ size_t Unwrapper::FindSequel(size_t index) const {
     const Piece& later = pieces_[next];
     if (later.origin.source != piece.origin.source) continue;
     if (piece.partial) return next;
-    if (next == index + 1) break;
+    if (next == index + 1) return later.text.empty() || scan::IsBlank(later.text[0]) ? next : 0;
     const bool continues =
         later.text.empty() || ContinuesRecord(later.text, {piece.text, !IsStackFrame(piece.text)});
     return continues ? next : 0;
