@@ -96,7 +96,9 @@ std::optional<CsvColumns> CsvColumns::Detect(const Lines& lines, const FieldName
       const bool telling =
           std::popcount(roles) >= 2 &&
           (has(FieldRole::kMessage) || has(FieldRole::kTime) || has(FieldRole::kLevel));
-      const bool leads = line == 0 && has(FieldRole::kMessage);
+      // One known name is little proof, so the next row must agree.
+      const bool leads = line == 0 && has(FieldRole::kMessage) && lines.size() > 1 &&
+                         !scan::Contains(text, ", ") && scan::Contains(lines[1], {&delimiter, 1});
       if ((telling || leads || (expected && roles != 0)) &&
           std::ranges::none_of(cells, holds_value)) {
         return columns;

@@ -26,6 +26,10 @@ constexpr std::array<std::string_view, 12> kMonths = {
 constexpr std::array<std::string_view, 7> kWeekdays = {
     "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
 
+// Web consoles put the first between date and clock, and newer locales the second before AM or PM.
+constexpr const char* kNoBreakSpace = "\xC2\xA0";
+constexpr std::string_view kNarrowSpace = "\xE2\x80\xAF";
+
 // An optional<int> would do, but returning one stalls the processor for 5 ns a line.
 constexpr int kNoOffset = std::numeric_limits<int>::min();
 
@@ -135,7 +139,7 @@ int TakeZone(const char*& p) {
 
 // Whether a zone, AM or PM may follow. It has no branch on the next word, which is mostly a level.
 inline bool MayHaveSuffix(const char* p) {
-  if (*p != ' ') return *p == 'Z' || *p == '+' || *p == '-';
+  if (*p != ' ') return *p == 'Z' || *p == '+' || *p == '-' || *p == kNarrowSpace[0];
   const int letters = scan::CountLeading(scan::InRange(scan::Load8(p + 1), 'A', 'Z'));
   const char last = p[letters];
   const int named = (last == 'T') | (last == 'C') | (last == 'K') | (last == 'M');
@@ -303,7 +307,8 @@ const char* TimeReader::ReadDate(const char* p, Date& date) {
   if (date.year < 0 || date.month < 1 || date.month > 12 || date.day < 1 || date.day > 31) {
     return nullptr;
   }
-  for (const std::string_view gap : {" @ ", " - ", ", ", "  ", " ", "T", "_", "-", ":", "\t"}) {
+  for (const std::string_view gap :
+       {" @ ", " - ", ", ", "  ", " ", "T", "_", "-", ":", "\t", kNoBreakSpace}) {
     if (scan::StartsWith(p, gap)) return p + gap.size();
   }
   return nullptr;
@@ -386,9 +391,10 @@ const char* TimeReader::ReadClock(const char* start, const char* p, const Date& 
     ++p;
   } else if (MayHaveSuffix(p)) {
     const char* end = p;
-    if ((scan::StartsWith(end, " AM") || scan::StartsWith(end, " PM")) && !scan::IsAlnum(end[3])) {
-      ms = ms % (kDayMs / 2) + (end[1] == 'P' ? kDayMs / 2 : 0);
-      end += 3;
+    const char* half = end + (scan::StartsWith(end, kNarrowSpace) ? kNarrowSpace.size() : 1);
+    if ((scan::StartsWith(half, "AM") || scan::StartsWith(half, "PM")) && !scan::IsAlnum(half[2])) {
+      ms = ms % (kDayMs / 2) + (*half == 'P' ? kDayMs / 2 : 0);
+      end = half + 2;
     }
     offset = TakeZone(end);
     p = end;

@@ -104,6 +104,7 @@ const RecordsCase kRecordsCases[] = {
      "\"\"b\"\"\nc\"\n,,,\n"
      "1772359200,error,elm,d, e\n1772359200,error,elm,\"f\" g\n",
      {"10:00:00|WARNING||a, \"b\"\nc", "10:00:00|ERROR||d, e", "10:00:00|ERROR||\"f\" g"}},
+    {"prose is no CSV header", "log, then fail\na, b\n", {"|-||log, then fail", "|-||a, b"}},
     {"TSV with a date column",
      "date\ttime\tapp\ttext\n2026-03-01\t10:00:00\tcart\ta\n",
      {"10:00:00|-|cart|a"}},
