@@ -225,6 +225,7 @@ WordRoles RolesOfKey(std::string_view key) {
   }
   if (last.size() < key.size()) return whole | (ListedRoles(last) & kKeyRoles);
   const bool reason = key.ends_with("msg") || key.ends_with("message") || key.ends_with("reason");
+  if (key.ends_with("name") || key.ends_with("address")) return whole | kDataKey;
   return whole | (reason ? WordRoles{kReasonKey} : 0);
 }
 

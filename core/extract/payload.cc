@@ -30,14 +30,14 @@ class KeyFilter {
     for (const std::string_view word : WordsWithRoles(kTellingKey)) {
       AddEnding(std::string(word));
     }
+    for (const char byte : {'\\', '"', '\''}) passes_after_[byte] = 1;
   }
 
-  // An escaped key ends in a backslash, and a space may precede the colon.
+  // kBytes + 1 bytes must precede the colon. A key that is escaped, or that a space follows,
+  // passes.
   bool MayHaveRole(const char* colon) const {
-    const char* end = colon - 1;
-    if (*end == ' ' || end[-1] == '\\') [[unlikely]]
-      return true;
-    return passes_[Place(end - kBytes)];
+    return (passes_[Place(colon - 1 - kBytes)] | passes_after_[static_cast<uint8_t>(colon[-2])]) !=
+           0;
   }
 
   static constexpr size_t kBytes = 4;
@@ -51,7 +51,7 @@ class KeyFilter {
 
   void AddEnding(const std::string& word) {
     if (word.size() >= kBytes) {
-      passes_[Place(word.data() + word.size() - kBytes)] = true;
+      passes_[Place(word.data() + word.size() - kBytes)] = 1;
     } else if (word.size() == kBytes - 1) {
       for (const char before : std::string_view("\"'_-.abcdefghijklmnopqrstuvwxyz")) {
         AddEnding(before + word);
@@ -62,7 +62,8 @@ class KeyFilter {
   }
 
   static constexpr int kPlaceBits = 14;
-  std::array<bool, 1 << kPlaceBits> passes_{};
+  std::array<uint8_t, 1 << kPlaceBits> passes_{};
+  std::array<uint8_t, 256> passes_after_{};
 };
 
 bool IsQuote(char byte) { return byte == '"' || byte == '\''; }
@@ -151,6 +152,18 @@ uint64_t FromLastQuote(uint64_t bytes) {
 // All ones if the masked bytes start with a double quote, or else zero.
 uint64_t StartsWithQuote(uint64_t bytes, uint64_t mask) {
   return -uint64_t{(bytes >> std::countr_zero(mask) & 0xFF) == '"'};
+}
+
+// Most of the prose in payloads is under such keys, so they are ruled out without a look-up.
+bool IsNameOrAddress(std::string_view text, size_t colon) {
+  const auto load = [](const char* bytes) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word | 0x2020202020202020;
+  };
+  if (colon < sizeof(uint64_t)) return false;
+  const uint64_t ending = load(&text[colon - sizeof(uint64_t)]);
+  return (int{ending >> 24 == load("...name\"") >> 24} | int{ending == load("address\"")}) != 0;
 }
 
 // The prose after a key may lie beyond its value, which may then be base64 that spells anything.
@@ -247,19 +260,24 @@ void PayloadReducer::FindFields(size_t begin, size_t end) {
   if (candidates_.size() <= 2 * keys.size()) candidates_.resize(2 * keys.size() + 1);
   const char* const text = text_.data();
   uint32_t* next = candidates_.data();
-  for (const uint32_t colon : keys) {
+  auto key = keys.begin();
+  for (; key != keys.end() && *key <= KeyFilter::kBytes; ++key) *next++ = *key;
+  for (; key != keys.end(); ++key) {
+    const uint32_t colon = *key;
     *next = colon;
-    next += colon <= KeyFilter::kBytes || filter.MayHaveRole(text + colon);
+    next += filter.MayHaveRole(text + colon);
   }
   const uint32_t* const first_with_prose = next;
   const size_t first = keys.data() - index_.keys().data();
-  for (const size_t key : OffsetsWithin(index_.keys_with_prose(), first, first + keys.size())) {
-    *next = index_.keys()[key];
-    next += (RolesOfKeyAt(*next) & (kTellingKey | kDataKey)) == 0;
+  for (const size_t at : OffsetsWithin(index_.keys_with_prose(), first, first + keys.size())) {
+    const uint32_t colon = index_.keys()[at];
+    *next = colon;
+    next += !IsNameOrAddress(text_, colon);
   }
   for (const uint32_t* colon = candidates_.data(); colon != next; ++colon) {
     const WordRoles roles = RolesOfKeyAt(*colon);
-    if (colon >= first_with_prose || (roles & kTellingKey)) ReadField(*colon, end, roles);
+    if (colon < first_with_prose ? roles & kTellingKey : !(roles & (kTellingKey | kDataKey)))
+      ReadField(*colon, end, roles);
   }
 }
 

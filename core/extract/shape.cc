@@ -80,13 +80,20 @@ HWY_INLINE uint64_t FillForward(uint64_t seeds, uint64_t runs, uint64_t earlier)
   return (((runs + seeds) ^ runs) | seeds) & runs;
 }
 
-HWY_INLINE uint64_t FillBackward(uint64_t seeds, uint64_t runs) {
+// The whole of each run that has a tail.
+HWY_INLINE uint64_t FillBackward(uint64_t tails, uint64_t runs) {
+#if HWY_TARGET == HWY_AVX3_DL
+  // Moves each run's last bit to its first. Some CPUs with only AVX2 take ages over these two.
+  return FillForward(_pdep_u64(_pext_u64(tails, runs & ~(runs >> 1)), runs & ~(runs << 1)), runs,
+                     0);
+#else
   HWY_UNROLL(6)
   for (int step = 1; step < 64; step *= 2) {
-    seeds |= seeds >> step & runs;
+    tails |= tails >> step & runs;
     runs &= runs >> step;
   }
-  return seeds;
+  return tails;
+#endif
 }
 
 #if HWY_TARGET == HWY_AVX3_DL
@@ -189,7 +196,7 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
     }
     const uint64_t tails = FillForward(seeds, runs, last_tails);
     const uint64_t firsts = seeds & ~After(tails, last_tails);
-    const uint64_t values = tails | FillBackward(firsts, runs);
+    const uint64_t values = FillBackward(tails, runs);
     const uint64_t keep = (valid & ~values) | firsts;
     out -= undecided & -(values & 1);
     StoreKept<!kSeveralLines>(block, keep, firsts, reinterpret_cast<uint8_t*>(out));
