@@ -13,11 +13,18 @@ std::vector<ExplainStep> ExplainExtraction(const std::shared_ptr<const Rules>& r
                                     std::string_view text) {
     explained.push_back({std::string(step), std::string(rule), RepairUtf8(rules->Redact(text))});
   });
-  std::string padded(message);
-  padded.append(kPadding, '\0');
-  const MessageShape shape = steps.Shape({padded.data(), message.size()});
-  const std::string_view text = steps.Template(shape.text);
-  explained.push_back({"template", steps.tags().empty() ? "" : "split", std::string(text)});
+  const auto run = [](ExtractionSteps& through, std::string padded) {
+    const size_t size = padded.size();
+    padded.append(kPadding, '\0');
+    return std::string(through.Template(through.Shape({padded.data(), size}).text));
+  };
+  // A step can mask the part of a secret that gives the rest away, so those shown start redacted.
+  const std::string redacted = rules->Redact(message);
+  if (redacted != message) explained.push_back({"redact", "secrets", RepairUtf8(redacted)});
+  run(steps, redacted);
+  ExtractionSteps unwatched(*rules, nullptr);
+  const std::string text = run(unwatched, std::string(message));
+  explained.push_back({"template", unwatched.tags().empty() ? "" : "split", text});
   return explained;
 }
 

@@ -98,6 +98,7 @@ std::set<std::string> LowerCaseSet(const std::vector<std::string>& words) {
 
 struct Rules::Settings {
   std::function<std::string(std::string_view)> redact;
+  Rewriter secret_finder;  // tells cheaply whether a secret pattern matches
   Rewriter rewriter;
   Rewriter split_finder;  // tells cheaply which of `splits` match
   std::vector<LazyRegex> splits;
@@ -109,19 +110,22 @@ struct Rules::Settings {
 
 absl::StatusOr<std::shared_ptr<const Rules>> Rules::Create(
     Profile profile, std::span<const ConfigNode> sections,
-    std::function<std::string(std::string_view)> redact) {
+    std::function<std::string(std::string_view)> redact,
+    std::span<const std::string> secret_patterns) {
   GroupingConfig config;
+  std::vector<RewriteRule> secrets;
+  for (const std::string& pattern : secret_patterns) secrets.push_back({pattern, pattern, "\\0"});
   for (const ConfigNode& section : sections) RETURN_IF_ERROR(ReadGroupingSection(section, config));
   std::vector<LazyRegex> splits;
   splits.reserve(config.splits.size());
   for (const RewriteRule& split : config.splits) splits.emplace_back(split.match, RegexUnit::kUtf8);
-  std::unique_ptr<const Settings> settings(
-      new Settings{std::move(redact), Rewriter(std::move(config.replacements)),
-                   Rewriter(std::move(config.splits)), std::move(splits), std::move(config.merges),
-                   LowerCaseSet(config.stop_words), LowerCaseSet(config.keep_words),
-                   FrameRules{FrameList(std::move(config.framework_frames)),
-                              FrameList(std::move(config.application_frames)),
-                              static_cast<size_t>(config.top_frames)}});
+  std::unique_ptr<const Settings> settings(new Settings{
+      std::move(redact), Rewriter(std::move(secrets)), Rewriter(std::move(config.replacements)),
+      Rewriter(std::move(config.splits)), std::move(splits), std::move(config.merges),
+      LowerCaseSet(config.stop_words), LowerCaseSet(config.keep_words),
+      FrameRules{FrameList(std::move(config.framework_frames)),
+                 FrameList(std::move(config.application_frames)),
+                 static_cast<size_t>(config.top_frames)}});
   return std::shared_ptr<const Rules>(new Rules(profile, std::move(settings)));
 }
 
@@ -131,6 +135,7 @@ Rules::Rules(Profile profile, std::unique_ptr<const Settings> settings)
   fingerprint_ = StableHash(absl::StrJoin(
       {absl::StrCat(kExtractionVersion), absl::StrCat(static_cast<int>(profile)),
        absl::StrCat(LexiconFingerprint()), absl::StrCat(StableHash(FrameworkFramesFile())),
+       absl::StrCat(settings_->secret_finder.fingerprint()),
        absl::StrCat(settings_->rewriter.fingerprint()),
        absl::StrCat(settings_->split_finder.fingerprint()), absl::StrCat(frames.top_frames),
        absl::StrJoin(frames.frameworks.entries(), " "),
@@ -142,6 +147,14 @@ Rules::~Rules() = default;
 
 std::string Rules::Redact(std::string_view text) const {
   return settings_->redact ? settings_->redact(text) : std::string(text);
+}
+
+bool Rules::has_secret_patterns() const { return !settings_->secret_finder.rules().empty(); }
+
+bool Rules::MatchesSecretPattern(std::string_view text) const {
+  std::string buffer;
+  return has_secret_patterns() &&
+         settings_->secret_finder.Apply(text, buffer).data() != text.data();
 }
 
 const Rewriter* Rules::rewriter() const {

@@ -23,10 +23,13 @@ enum class Profile : uint8_t { kDefault, kPaper };
 class Rules {
  public:
   // `sections` are the `grouping:` nodes that apply, the one for all tenants first. Any may be
-  // absent. `redact` replaces secrets by "<redacted>" and must be safe on any thread.
+  // absent. `redact` replaces secrets by "<redacted>" and must be safe on any thread. A message
+  // that one of `secret_patterns` matches is redacted before all else, while it still has its
+  // digits.
   static absl::StatusOr<std::shared_ptr<const Rules>> Create(
       Profile profile, std::span<const ConfigNode> sections,
-      std::function<std::string(std::string_view)> redact);
+      std::function<std::string(std::string_view)> redact,
+      std::span<const std::string> secret_patterns = {});
   ~Rules();
 
   Profile profile() const { return profile_; }
@@ -35,6 +38,8 @@ class Rules {
   uint64_t fingerprint() const { return fingerprint_; }
 
   std::string Redact(std::string_view text) const;
+  bool has_secret_patterns() const;
+  bool MatchesSecretPattern(std::string_view text) const;
 
   // The operator's replacements, or null if there are none.
   const Rewriter* rewriter() const;

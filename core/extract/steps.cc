@@ -39,7 +39,7 @@ ExtractionSteps::ExtractionSteps(const Rules& rules, Watcher watcher)
     : rules_(rules),
       watcher_(std::move(watcher)),
       plain_(rules.profile() == Profile::kDefault && rules.rewriter() == nullptr &&
-             !rules.has_splits()),
+             !rules.has_splits() && !rules.has_secret_patterns()),
       masker_(watcher_ ? &fired_ : nullptr) {}
 
 void ExtractionSteps::Watch(std::string_view step, std::string_view rule,
@@ -47,7 +47,20 @@ void ExtractionSteps::Watch(std::string_view step, std::string_view rule,
   if (watcher_) watcher_(step, rule, text);
 }
 
+// The operator's patterns may need digits or keys that the shape has lost.
+std::string_view ExtractionSteps::WithoutSecrets(std::string_view message) {
+  bool secret = rules_.MatchesSecretPattern(message);
+  if (!secret && HasEscapes(message)) {
+    DecodeEscapes(message, decoded_);
+    secret = rules_.MatchesSecretPattern(decoded_);
+  }
+  if (!secret) return message;
+  redacted_ = rules_.Redact(message);
+  return Padded(redacted_);
+}
+
 MessageShape ExtractionSteps::PrepareAndShape(std::string_view message) {
+  if (rules_.has_secret_patterns()) message = WithoutSecrets(message);
   if (rules_.has_splits()) tags_ = rules_.SplitTags(message);
   if (const Rewriter* rewriter = rules_.rewriter()) {
     if (watcher_) {

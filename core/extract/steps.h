@@ -51,6 +51,7 @@ class ExtractionSteps {
   std::string_view Template(std::string_view shape);
 
  private:
+  std::string_view WithoutSecrets(std::string_view message);
   MessageShape PrepareAndShape(std::string_view message);
   std::string_view CodeAt(size_t ordinal) const;
   void MaskLines(std::string_view text);
@@ -62,6 +63,7 @@ class ExtractionSteps {
 
   ShapeScanner scanner_;
   PayloadReducer reducer_;
+  std::string redacted_;
   std::string rewritten_;
   std::string reduced_;
   std::string decoded_;

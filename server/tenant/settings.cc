@@ -114,7 +114,11 @@ absl::StatusOr<std::shared_ptr<const Settings>> Settings::Create(
     for (size_t i = 1; i < redactors.size(); ++i) redacted = redactors[i]->Redact(redacted);
     return redacted;
   };
-  ASSIGN_OR_RETURN(settings->rules_, Rules::Create(profile, groupings, redact));
+  std::vector<std::string> patterns;
+  for (const auto& redactor : redactors) {
+    patterns.insert(patterns.end(), redactor->patterns().begin(), redactor->patterns().end());
+  }
+  ASSIGN_OR_RETURN(settings->rules_, Rules::Create(profile, groupings, redact, patterns));
   ASSIGN_OR_RETURN(settings->layouts_, Layouts::Create(layouts));
   return settings;
 }

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/extract/characters.h"
+#include "core/extract/explain.h"
 #include "tests/core/extract/test_rules.h"
 
 namespace errsift {
@@ -37,6 +38,25 @@ TEST(Rules, SplitByWhatTheyCapture) {
   EXPECT_EQ(ExtractCopy(extractor, "got HTTP 503").text, "got HTTP <*> ⟦5⟧");
   EXPECT_EQ(ExtractCopy(extractor, "got HTTP 7").text, "got HTTP <*>");
   EXPECT_EQ(ExtractCopy(extractor, "bad password=swordfish").text, "bad password=<*> ⟦<redacted>⟧");
+}
+
+TEST(Rules, HideWhatTheOperatorCallsSecretWhileItHasItsDigits) {
+  const auto redactor =
+      Redactor::Create(ConfigNode::Parse(R"(patterns: ['ticket \d{2} (\w+)'])", "a").value())
+          .value();
+  const auto rules =
+      Rules::Create(
+          Profile::kDefault, {}, [&](std::string_view text) { return redactor->Redact(text); },
+          redactor->patterns())
+          .value();
+  for (const char* message :
+       {"bad ticket 77 swordfish today", "bad ticket \x1B[1m77\x1B[0m swordfish today"}) {
+    EXPECT_EQ(TemplateOf(message, rules), "bad ticket <*> today");
+    for (const ExplainStep& step : ExplainExtraction(rules, message)) {
+      EXPECT_FALSE(Contains(step.text, "swordfish")) << step.text;
+    }
+  }
+  EXPECT_EQ(TemplateOf("bad ticket 7 given", rules), "bad ticket <*> given");
 }
 
 TEST(Rules, ChooseTheFrames) {
