@@ -5,5 +5,5 @@ errsift_library(
 
 errsift_library(
   http_server
-  SOURCES http_server.cc
+  SOURCES http_connection.cc http_server.cc posted_reply.cc socket_wire.cc
   DEPS errsift_http Boost::headers OpenSSL::SSL)
