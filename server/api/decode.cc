@@ -1,19 +1,24 @@
 #include "server/api/decode.h"
 
+#include <glog/logging.h>
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/gzip_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/wire_format_lite.h>
+#include <zlib.h>
 
 #include <deque>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "core/base/status.h"
 
 namespace errsift {
 namespace {
 
 namespace io = google::protobuf::io;
+
+constexpr int kDecodeBlockBytes = 64 << 10;
 
 class PieceStream {
  public:
@@ -23,7 +28,7 @@ class PieceStream {
  private:
   io::ZeroCopyInputStream* const* Streams(Pieces pieces) {
     for (const std::string_view piece : pieces) {
-      pointers_.push_back(&arrays_.emplace_back(piece.data(), piece.size()));
+      pointers_.push_back(&arrays_.emplace_back(piece.data(), piece.size(), kDecodeBlockBytes));
     }
     return pointers_.data();
   }
@@ -31,6 +36,24 @@ class PieceStream {
   std::deque<io::ArrayInputStream> arrays_;
   std::vector<io::ZeroCopyInputStream*> pointers_;
   io::ConcatenatingInputStream joined_;
+};
+
+// Ends early once the request that is being parsed from it takes too much memory.
+class MeteredStream final : public io::ZeroCopyInputStream {
+ public:
+  MeteredStream(Pieces pieces, const Message& request) : pieces_(pieces), request_(request) {}
+
+  bool Next(const void** data, int* size) override {
+    return CheckRequestMemory(request_).ok() && inner_->Next(data, size);
+  }
+  void BackUp(int count) override { inner_->BackUp(count); }
+  bool Skip(int count) override { return inner_->Skip(count); }
+  int64_t ByteCount() const override { return inner_->ByteCount(); }
+
+ private:
+  PieceStream pieces_;
+  io::ZeroCopyInputStream* const inner_ = pieces_.get();
+  const Message& request_;
 };
 
 bool HasTooManyEntries(Pieces pieces) {
@@ -56,21 +79,51 @@ void ReserveChunk(Message& request, size_t bytes) {
 
 }  // namespace
 
+std::shared_ptr<Message> NewRequest(const Message& prototype) {
+  google::protobuf::ArenaOptions options;
+  options.start_block_size = 1 << 10;
+  options.max_block_size = kDecodeBlockBytes;
+  const auto arena = std::make_shared<google::protobuf::Arena>(options);
+  return {arena, prototype.New(arena.get())};
+}
+
+absl::Status CheckRequestMemory(const Message& part) {
+  if (part.GetArena()->SpaceAllocated() <= kMaxDecodedBytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat("decoded, the request is over the limit of ",
+                                                   kMaxDecodedBytes >> 20,
+                                                   " MiB; send smaller batches"));
+}
+
+// Protobuf's GzipInputStream would take data that is cut short for whole.
 absl::StatusOr<std::string> InflateRequest(Pieces compressed) {
-  PieceStream stream(compressed);
-  io::GzipInputStream inflated(stream.get());
+  constexpr int kGzipOrZlib = MAX_WBITS + 32;
+  z_stream stream{};
+  CHECK_EQ(inflateInit2(&stream, kGzipOrZlib), Z_OK);
+  const absl::Cleanup end = [&stream] { inflateEnd(&stream); };
   std::string bytes;
-  const void* data = nullptr;
-  for (int size = 0; inflated.Next(&data, &size);) {
-    if (bytes.size() + size > kMaxRequestBytes) {
-      return absl::ResourceExhaustedError(absl::StrCat(
-          "decompressed, the request is over the limit of ", kMaxRequestBytes >> 20, " MiB"));
+  size_t size = 0;
+  int result = Z_OK;
+  for (const std::string_view piece : compressed) {
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
+    stream.avail_in = piece.size();
+    // A checksum comes last, so no output is still due once the input is used up.
+    while (stream.avail_in > 0 && (result == Z_OK || result == Z_STREAM_END)) {
+      if (result == Z_STREAM_END) inflateReset(&stream);  // gzip files may be joined
+      bytes.resize(size + kDecodeBlockBytes);
+      stream.next_out = reinterpret_cast<Bytef*>(&bytes[size]);
+      stream.avail_out = kDecodeBlockBytes;
+      result = inflate(&stream, Z_NO_FLUSH);
+      size = bytes.size() - stream.avail_out;
+      if (size > kMaxRequestBytes) {
+        return absl::ResourceExhaustedError(absl::StrCat(
+            "decompressed, the request is over the limit of ", kMaxRequestBytes >> 20, " MiB"));
+      }
     }
-    bytes.append(static_cast<const char*>(data), size);
   }
-  if (inflated.ZlibErrorCode() != Z_STREAM_END) {
+  if (result != Z_STREAM_END) {
     return absl::InvalidArgumentError("the request's compressed data is damaged or cut short");
   }
+  bytes.resize(size);
   return bytes;
 }
 
@@ -81,14 +134,12 @@ absl::StatusOr<std::shared_ptr<Message>> DecodeRequest(const Method& method, Pie
     return absl::ResourceExhaustedError(absl::StrCat(
         "the request is over the limit of ", kMaxRequestEntries, " entries; send smaller batches"));
   }
-  google::protobuf::ArenaOptions options;
-  options.start_block_size = 1 << 10;
-  options.max_block_size = 64 << 10;
-  const auto arena = std::make_shared<google::protobuf::Arena>(options);
-  const std::shared_ptr<Message> request(arena, method.prototype->New(arena.get()));
-  if (bytes > options.max_block_size) ReserveChunk(*request, bytes);
-  PieceStream stream(pieces);
-  if (!request->ParseFromZeroCopyStream(stream.get())) {
+  const std::shared_ptr<Message> request = NewRequest(*method.prototype);
+  if (bytes > kDecodeBlockBytes) ReserveChunk(*request, bytes);
+  MeteredStream stream(pieces, *request);
+  const bool parsed = request->ParseFromZeroCopyStream(&stream);
+  RETURN_IF_ERROR(CheckRequestMemory(*request));
+  if (!parsed) {
     return absl::InvalidArgumentError(
         absl::StrCat("the request is not a valid ", request->GetTypeName(),
                      ": it is malformed, nested over 100 deep, or has a string that is not UTF-8"
