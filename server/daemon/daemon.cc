@@ -13,6 +13,9 @@
 #include "core/base/status.h"
 #include "server/daemon/http_port.h"
 #include "server/grpc/grpc_server.h"
+#include "server/metrics/metrics.h"
+#include "server/otlp/export_logs.h"
+#include "server/otlp/trace_intake.h"
 #include "server/service/service.h"
 
 namespace errsift {
@@ -79,10 +82,11 @@ absl::Status ReloadConfig(const DaemonFlags& flags, const DaemonConfig& running,
 }
 
 void ServeUntilStopped(const DaemonFlags& flags, const DaemonConfig& config, const Signals& signals,
-                       Service& service) {
+                       Service& service, TraceIntake& traces) {
   for (int number = 0; !Signals::IsStop(number = signals.Next());) {
     if (number != SIGHUP) {
       service.tenants().Maintain();
+      traces.Maintain();
     } else if (const absl::Status status = ReloadConfig(flags, config, service); status.ok()) {
       LOG(INFO) << "reloaded the config";
     } else {
@@ -98,23 +102,32 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
   const Signals signals;
   AllowAllFileDescriptors();
   ASSIGN_OR_RETURN(DaemonConfig config, DaemonConfig::Load(flags));
+  Metrics metrics;
+  config.journal.on_commit = metrics.ObserveCommits();
   ASSIGN_OR_RETURN(const std::unique_ptr<Journal> journal, OpenStore(config, signals));
   Service service(*journal, SystemClockMs, std::move(config.book), config.max_tenants);
   service.api().SetAccess(config.access);
+  AddExportLogs(service.api(), service.tenants());
+  TraceIntake traces(service.api(), service.tenants());
   LOG(INFO) << "errsiftd " ERRSIFT_VERSION " keeps its data in "
             << (config.in_memory    ? "memory"
                 : journal->shared() ? "PostgreSQL"
                                     : config.journal.data_dir);
 
   const int cores = static_cast<int>(std::max(2U, std::thread::hardware_concurrency()));
-  Dispatcher dispatcher(service.api(), config.traffic, cores, nullptr);
+  Dispatcher dispatcher(service.api(), config.traffic, cores, metrics.ObserveCalls(service.api()));
   // Runs after the ports close. Calls that are still pending report to the dispatcher.
   const absl::Cleanup finish_calls = [&] {
     dispatcher.StopWorkers();
     service.tenants().Close();
   };
+  const auto scrape = [&](const Grant& grant) {
+    return MakeResponse(200, kPrometheusTextType,
+                        metrics.Render(grant, {service.tenants(), dispatcher, traces}));
+  };
   // Probes get an answer while the store recovers.
-  ASSIGN_OR_RETURN(const std::unique_ptr<HttpPort> http, HttpPort::Open(config, dispatcher));
+  ASSIGN_OR_RETURN(const std::unique_ptr<HttpPort> http,
+                   HttpPort::Open(config, dispatcher, scrape));
   config.http_listen.port = http->port();
   LOG(INFO) << "listening for HTTP on " << config.http_listen.ToString();
   if (!journal->shared()) RETURN_IF_ERROR(service.tenants().LoadAll());
@@ -124,7 +137,7 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
   LOG(INFO) << "listening for gRPC on " << config.listen.ToString();
   http->SetReady(true);
   LOG(INFO) << "ready";
-  ServeUntilStopped(flags, config, signals, service);
+  ServeUntilStopped(flags, config, signals, service, traces);
   http->SetReady(false);
   return absl::OkStatus();
 }

@@ -4,7 +4,11 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "server/http/ingest_route.h"
 #include "server/http/static_file.h"
+#include "server/otlp/export_logs.h"
+#include "server/otlp/otlp_codec.h"
+#include "server/otlp/trace_intake.h"
 #include "server/portal/assets.h"
 
 namespace errsift {
@@ -51,13 +55,20 @@ absl::Status HttpPort::Check(const DaemonConfig& config) {
   return ReadHttpSettings(config).status();
 }
 
-HttpPort::HttpPort(Dispatcher& dispatcher, BrowserGuard guard)
-    : router_(dispatcher, std::move(guard), FindPortalFile) {}
+HttpPort::HttpPort(Dispatcher& dispatcher, BrowserGuard guard, Router::Page metrics)
+    : router_(dispatcher, std::move(guard), FindPortalFile) {
+  router_.AddCall("/v1/ingest", MethodPath("IngestLogs"), ChooseIngestCodec);
+  router_.AddCall("/v1/logs", kExportLogsPath, ChooseOtlpCodec);
+  router_.AddCall("/v1/traces", kExportTracesPath, ChooseOtlpCodec);
+  router_.AddPage("/metrics", std::move(metrics));
+}
 
 absl::StatusOr<std::unique_ptr<HttpPort>> HttpPort::Open(const DaemonConfig& config,
-                                                         Dispatcher& dispatcher) {
+                                                         Dispatcher& dispatcher,
+                                                         Router::Page metrics) {
   ASSIGN_OR_RETURN(HttpSettings settings, ReadHttpSettings(config));
-  std::unique_ptr<HttpPort> port(new HttpPort(dispatcher, std::move(settings.guard)));
+  std::unique_ptr<HttpPort> port(
+      new HttpPort(dispatcher, std::move(settings.guard), std::move(metrics)));
   Router& router = port->router_;
   ASSIGN_OR_RETURN(port->server_,
                    HttpServer::Start(settings.server, std::bind_front(&Router::Decide, &router)));

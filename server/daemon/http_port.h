@@ -17,13 +17,14 @@ class HttpPort {
 
   // It listens at once, and is not ready until told. The dispatcher outlives it.
   static absl::StatusOr<std::unique_ptr<HttpPort>> Open(const DaemonConfig& config,
-                                                        Dispatcher& dispatcher);
+                                                        Dispatcher& dispatcher,
+                                                        Router::Page metrics);
 
   void SetReady(bool ready) { router_.SetReady(ready); }
   int port() const { return server_->port(); }
 
  private:
-  HttpPort(Dispatcher& dispatcher, BrowserGuard guard);
+  HttpPort(Dispatcher& dispatcher, BrowserGuard guard, Router::Page metrics);
 
   Router router_;
   std::unique_ptr<HttpServer> server_;

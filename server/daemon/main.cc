@@ -2,6 +2,7 @@
 
 #include "core/base/status.h"
 #include "server/daemon/daemon.h"
+#include "server/daemon/http_port.h"
 #include "server/program/command.h"
 
 namespace errsift {
@@ -13,6 +14,11 @@ absl::Status Import(const DaemonFlags& flags, const std::string& data_dir) {
   RETURN_IF_ERROR(ImportStore(data_dir, config.journal));
   LOG(INFO) << "copied the store in " << data_dir << " into PostgreSQL";
   return absl::OkStatus();
+}
+
+absl::Status CheckConfig(const DaemonFlags& flags) {
+  ASSIGN_OR_RETURN(const DaemonConfig config, DaemonConfig::Load(flags));
+  return HttpPort::Check(config);
 }
 
 void DefineDaemon(Command command) {
@@ -31,7 +37,7 @@ void DefineDaemon(Command command) {
   command.Flag("--check", check, "Check the config and exit");
   command.Option("--import", "DIR", import_dir, "Copy an embedded store into --journal and exit");
   command.Run([&] {
-    if (check) return DaemonConfig::Load(flags).status();
+    if (check) return CheckConfig(flags);
     return import_dir.empty() ? RunDaemon(flags) : Import(flags, import_dir);
   });
 }
