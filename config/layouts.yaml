@@ -25,19 +25,25 @@ text:
     patterns:
       - "{time} [{number}] {level}: "
       - "{time} [{number}] {word} {level}: "
-      - "{time} [{number}-{number}] {word} {level}: "
-      - "{time} [{number}]: [{any}] {word} {level}: "
-      - "{time} [{number}]: {word} {level}: "
-      - "{time}:{any}:{any}:[{number}]:{level}: "
+      - "{time}{prefix}{level}: "
+  - name: postgresql-csv
+    ends_at: '",'
+    levels: {debug: [DEBUG], info: [LOG, INFO, NOTICE], warning: [WARNING], error: [ERROR], fatal: [FATAL, PANIC]}
+    patterns: ['{time},{any},{any},{number},{any},{any},{number},{any},{any},{any},{any},{level},{word},"']
   - name: log4j
     patterns:
       - "{time} [{any}] {LEVEL} {word} - "
+      - "{time} [{any}] {LEVEL} {word} [{any}] - "
       - "{time} {LEVEL} [{any}] {logger}: "
       - "{time} {LEVEL} [{any}] {word} - "
+      - "{time} {LEVEL} [{any}] {word} ({word}) - "
       - "{time} {LEVEL} {logger}: "
+      - "{time} {LEVEL} {logger} [{any}] - "
+      - "{time} |-{LEVEL} in {word} - "
       - "{time} - {LEVEL} [{any}] - "
       - "{time} {number} {LEVEL} {logger}: "
       - "{number} [{any}] {LEVEL} {word} - "
+      - "[{any}] {LEVEL} {logger} - "
   - name: syslog
     carrier: true
     escapes: true
@@ -49,16 +55,26 @@ text:
       - "<{priority}>{time} {service}: "
       - "<{priority}>{time} {word} {service}: "
       - "<{priority}>{time} {word} "
+      - "<{priority}> {time} {word} {service}[{number}]:"
+      - "<{priority}> {time} {word} {service}: "
+      - "{time} {word}.{level} {service}[{number}]:"
       - "{time} {word} {service}[{number}]:"
       - "{time} {word} {service}[{number}] ({any}): "
       - "{syslog_time} {word} {service}: "
+      - "{syslog_time} {word} {word}.{level} {service}[{number}]:"
+      - "{syslog_time} {word} {word}.{level} {service}: "
+      - "{syslog_time} <{word}.{level}> {word} {service}[{number}]:"
+      - "{syslog_time} <{word}.{level}> {word} {service}: "
       - "{syslog_time} {word} {service} {word}[{number}]:"
   - name: java-util-logging
     patterns: ["{time} {logger} {word}\n{LEVEL}: "]
   - name: python
     patterns:
       - "{time} - {word} - {LEVEL} - "
+      - "{time} - {word} - {LEVEL} - {logger}:{number} - "
       - "{time} - {LEVEL} - {fields}"
+      - "{time}:{word}:{LEVEL}:"
+      - "{time} {LEVEL}:{logger}:"
       - "{time} [{LEVEL}] {logger}: "
       - "{time} {number} {LEVEL} {word} [{any}] "
       - "{time} | {LEVEL} | {word} - "
@@ -67,11 +83,16 @@ text:
       - "{LEVEL}:{word}:"
   - name: glog
     levels: {info: [I], warning: [W], error: [E], fatal: [F]}
-    patterns: ["{level}{time} {word} {word}]"]
+    patterns:
+      - "{level}{time} {word} {word}]"
+      - "{level}0000 00:00:{epoch} {word} {word}]"
+      - "{time}: {level} {word}]"
   - name: zap
     patterns:
       - "{time}\t{level}\t{logger}:{number}\t"
       - "{time}\t{level}\t{word}\t{logger}:{number}\t"
+      - "{epoch}\t{level}\t{logger}:{number}\t"
+      - "{epoch}\t{level}\t{word}\t{logger}:{number}\t"
   - name: nginx
     ends_at: ", client: "
     patterns:
@@ -82,6 +103,15 @@ text:
     patterns:
       - "[{time}] [{level}] {fields}"
       - "[{time}] [{any}:{level}] {fields}"
+  - name: apache-trace
+    levels: {trace: [trace]}
+    patterns: ["[{time}] [{any}:{level}{number}] {fields}"]
+  - name: php
+    levels: {info: [Notice], warning: [Warning, Deprecated], fatal: [Fatal error, Parse error]}
+    patterns: ["[{time}] PHP {level}: "]
+  - name: redis
+    levels: {debug: [".", "-"], info: ["*"], warning: ["#"]}
+    patterns: ["{number}:{word} {time} {level} "]
   - name: mysql
     levels: {info: [Note, System], warning: [Warning], error: [ERROR, Error]}
     patterns:
@@ -102,7 +132,21 @@ text:
       - "{level}: {logger}[{number}] "
       - "{time} {level}: {word}[{number}]\n"
   - name: generic
-    patterns: ["{time} {LEVEL} {fields}", "{time} [{level}] {fields}", "{LEVEL}[{number}] "]
+    patterns:
+      - "{time} {LEVEL} {fields}"
+      - "{time} [{level}] {fields}"
+      - "{time} *{LEVEL}* {fields}"
+      - "[{time}] [{any}/{LEVEL}]: "
+      - "[{number}:{number}:{word}:{LEVEL}:{any}] "
+      - "{LEVEL}[{number}] "
+  - name: level-letter
+    levels: {trace: [T], debug: [D], info: [I], warning: [W], error: [E], fatal: [F]}
+    patterns:
+      - "{time} {level} {word} [{any}] "
+      - "{time} {level} {fields}"
+      - "{time} {level}! {fields}"
+      - "{time} {level}/{word}: "
+      - "[{level} {time} {any}] "
   - name: go
     carrier: true
     patterns: ["{time} {logger}:{number}: "]
@@ -115,24 +159,28 @@ text:
 fields:
   time: "@timestamp timestamp time ts @t __realtime_timestamp asctime datetime date_time _time
     event_time log_time time_unix_nano time_millis instant.epoch_second t t.$date created_at created
-    timestamp_utc timestamp(utc) time(utc) time_generated record.time.timestamp"
+    timestamp_utc timestamp(utc) time(utc) time_generated time_created date_and_time
+    time.timestamp timestamp.seconds timestamp_seconds datetime.date result._time"
   date: "date day"
   level: "level_name level log.level severity_text severity log_level lvl @l @level error_severity
-    priority record.level.name"
-  level_word: "status s"
+    priority level.name level_display_name entry_type"
+  level_word: "status s l at label"
   service: "service.name service service_name app application app_name syslog_identifier
     resource.service.name kubernetes.container_name container_name _systemd_unit _comm"
   program: "name"
   release: "service.version service_version release app_version"
   trace_id: "trace_id trace.id @tr dd.trace_id"
-  message: "message msg @m @message rendered_message short_message fields.message text_payload
-    json_payload.message record.message log_message log event body content text _raw description"
+  transport: "_transport"
+  envelope: "_source json_payload fields attributes attr extra context properties record meta metadata"
+  message: "formatted_message message msg @m @message rendered_message short_message text_payload
+    log_message log event body body.string_value content text _raw result._raw description line m"
   template: "@mt message_template"
   error_type: "error.type err.type exception.type error.name err.name error.kind error.class
-    exception.class exception.exception_class thrown.name error_type exception_type"
+    exception.class exception.exception_class thrown.name throwable.class_name
+    error_type exception_type"
   error: "error.message err.message exception.message exception.exception_message thrown.message
-    error.msg err.msg error err error_message err_msg error_msg exception_message fields.error
-    context.exception attr.error errors"
+    error.msg err.msg error err error_message err_msg error_msg exception_message errors
+    exception.value throwable.message e ex exc"
   cause: "error.cause.message err.cause.message error.cause err.cause cause reason"
   stack: "error.stack_trace error.stack err.stack err.stack_trace exception.stack_trace
     exception.stack @x exception exc_info exc_text stack_trace stack traceback backtrace throwable"

@@ -132,7 +132,7 @@ CsvReader::CsvReader(std::shared_ptr<const LayoutDefinitions> definitions,
                      std::optional<CsvColumns> columns, bool day_first)
     : definitions_(std::move(definitions)),
       has_columns_(columns.has_value()),
-      tools_(definitions_->fields(), day_first),
+      headers_(definitions_, day_first, true),
       other_lines_(definitions_, TextReader::Mode::kHeadless, day_first) {
   SetColumns(std::move(columns).value_or(CsvColumns()));
 }
@@ -146,7 +146,7 @@ void CsvReader::SetColumns(CsvColumns columns) {
 }
 
 void CsvReader::SetOptions(const ReadOptions& options) {
-  tools_.times.SetContext(options.zone, options.now_ms);
+  times().SetContext(options.zone, options.now_ms);
   other_lines_.SetOptions(options);
   if (!has_columns_) SetColumns({});
 }
@@ -216,7 +216,7 @@ void CsvReader::EmitRow(std::string_view raw, RecordSink sink) {
     last = {last.data(), cells_.back().data() + cells_.back().size()};
     cells_.resize(fields_.size());
   }
-  FieldCollector& collector = tools_.fields;
+  FieldCollector& collector = headers_.tools().fields;
   collector.Start(raw);
   for (size_t i = 0; i < cells_.size(); ++i) {
     if (fields_[i].role != FieldRole::kOther) {
@@ -230,6 +230,7 @@ void CsvReader::EmitRow(std::string_view raw, RecordSink sink) {
   }
   const std::string_view rest = scan::Trim(rest_);
   collector.Finish(rest.empty() ? raw : rest, head_);
+  headers_.ReadCarriedField(head_);
   Deliver(head_, head_.record.message, raw, sink);
 }
 

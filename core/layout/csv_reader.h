@@ -36,7 +36,7 @@ class CsvReader final : public LineReader {
   void ReadAsOne(const Lines& lines, RecordSink sink) override;
   void ForEachBorder(const Lines& lines, Search search, BorderSink sink) override;
 
-  TimeReader& times() { return tools_.times; }
+  TimeReader& times() { return headers_.tools().times; }
 
  private:
   void SetColumns(CsvColumns columns);
@@ -50,7 +50,7 @@ class CsvReader final : public LineReader {
   const bool has_columns_;
   CsvColumns columns_;
   std::vector<Field> fields_;
-  HeaderTools tools_;
+  HeaderReader headers_;
   TextReader other_lines_;
   std::vector<std::string_view> cells_;  // as written, with their quotes
   bool open_quote_ = false;              // the lines ended before a quote in the last row did

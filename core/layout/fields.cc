@@ -1,5 +1,7 @@
 #include "core/layout/fields.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "core/layout/lines.h"
 
@@ -83,6 +85,8 @@ void FieldCollector::Offer(Field field, std::string_view value) {
     }
     if (stamp.ms == kNoTime) return;
     stamp_ = stamp;
+  } else if (field.role == FieldRole::kMessage) {
+    if (std::ranges::all_of(value, scan::IsDigit)) return;  // `line` may be a line number
   } else if (field.role >= FieldRole::kErrorType) {
     if (value == "null" || value == "<nil>" || value == "None") return;
   }

@@ -22,6 +22,8 @@ enum class FieldRole : uint8_t {
   kProgram,  // a service only beside a numeric level, as pino and bunyan write `name`
   kRelease,
   kTraceId,
+  kTransport,  // "stdout" if journald captured the line, and so made up its level
+  kEnvelope,   // an object whose fields count as the record's, where it has none of its own
   kMessage,
   kTemplate,
   kErrorType,
@@ -32,9 +34,10 @@ enum class FieldRole : uint8_t {
 };
 
 // The config keys of the roles, in their order.
-inline constexpr std::array<std::string_view, 14> kFieldRoleNames = {
-    "time",     "date",    "level",    "level_word", "service", "program", "release",
-    "trace_id", "message", "template", "error_type", "error",   "cause",   "stack"};
+inline constexpr std::array<std::string_view, 16> kFieldRoleNames = {
+    "time",       "date",     "level",     "level_word", "service", "program",
+    "release",    "trace_id", "transport", "envelope",   "message", "template",
+    "error_type", "error",    "cause",     "stack"};
 
 struct Field {
   FieldRole role = FieldRole::kOther;

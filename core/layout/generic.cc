@@ -19,7 +19,7 @@ bool StartsProse(const char* p) {
 }
 
 bool IsSeparatorWord(std::string_view word) {
-  return word == "-" || word == ":" || word == "--" || word == "---" || word == "::";
+  return word == "-" || word == ":" || word == "--" || word == "---" || word == "::" || word == ">";
 }
 
 // A word of a sentence, unlike a pid, a host with a number, a dotted name or a TAG.
@@ -52,7 +52,7 @@ class HeaderSearch {
     for (; field_ < kMostHeaderFields && *p_ != '\n' && p_ - line_ < kLongestHeader; ++field_) {
       if (field_ > 0 && field_ <= kMostPrefixFields && end_ == nullptr &&
           patterns.Match(p_, tools_, head) && head.stamp.has_date &&
-          (prose_ == 0 || head.record.level != Level::kNone)) {
+          (prose_ == 0 || head.record.level != Level::kNone || AfterGoPrefix())) {
         return true;
       }
       if (TakeTime() || TakeLevel()) {
@@ -80,6 +80,9 @@ class HeaderSearch {
 
  private:
   const char* Inside() const { return CloserOf(*p_) != 0 ? scan::SkipSpaces(p_ + 1) : p_; }
+
+  // Go's log puts a program's prefix before its own form of date: "cart: 2026/03/01 10:00:00".
+  bool AfterGoPrefix() const { return field_ == 1 && p_[4] == '/' && p_[-2] == ':'; }
 
   const char* SkipGap(const char* p) {
     if (*p == ':' || *p == ',' || *p == ';') ++p;
@@ -118,7 +121,7 @@ class HeaderSearch {
     if (end == nullptr || !EndsField(*end)) return false;
     if (!calendar && level_ != Level::kNone && field_ > level_field_ + 1) return false;
     if (stamp_.ms == kNoTime) {
-      time_stands_alone_ = field_ == 0 || (prose_ == 0 && stamp.has_date);
+      time_stands_alone_ = field_ == 0 || ((prose_ == 0 || AfterGoPrefix()) && stamp.has_date);
       stamp_ = stamp;
     } else if (prose_ > 0) {
       return false;
@@ -172,8 +175,10 @@ class HeaderSearch {
       const bool delimited =
           *end == '\t' || *scan::SkipSpaces(end) == '|' || scan::StartsWith(end, " - ");
       marked_ |= std::ranges::all_of(word, scan::IsDigit);
-      // One word may be a host or a program; two only beside a pid or a thread.
-      if (!(delimited && end_ != nullptr) && IsProse(word) && ++prose_ > (marked_ ? 2 : 1))
+      // One word may be a host or a program. Two need a pid or a thread beside them, or a time
+      // before them and no "is" or "to".
+      const bool may_be_two = marked_ || (stamp_.ms != kNoTime && word.size() > 2);
+      if (!(delimited && end_ != nullptr) && IsProse(word) && ++prose_ > (may_be_two ? 2 : 1))
         return false;
     }
     p_ = SkipGap(end);
@@ -229,7 +234,7 @@ const char* SkipHeaderFields(const char* p, char delimiter) {
     bool is_field = false;
     bool is_last = false;
     const char* end = nullptr;
-    if (*p == '[' || (*p == '(' && field > 0)) {
+    if (*p == '[' || (*p == '(' && (field > 0 || scan::StartsWith(scan::FindAny(p, ')'), ") [")))) {
       end = scan::FindClose(p + 1, *p, CloserOf(*p));
       if (after_word || *end == '\n' || p[1] == '{' || p[1] == '"') break;
       end += end[1] == ':' ? 2 : 1;
@@ -269,6 +274,17 @@ const char* SkipHeaderFields(const char* p, char delimiter) {
     if (is_last) break;
   }
   return message;
+}
+
+const char* SkipSourceNames(const char* p) {
+  for (int word = 0; word < 2; ++word) {
+    const char* const end = scan::FindAny(p, ' ', '\t', '{');
+    if (*end == '\n' || (word == 0 && IsProse({p, end}))) return nullptr;
+    if (*end == '{') return end > p && end[-1] == ':' ? end : nullptr;
+    p = scan::SkipAll<scan::IsBlank>(end);
+    if (*p == '{') return p;
+  }
+  return nullptr;
 }
 
 bool ReadGenericHeader(std::string_view line, const PatternTree& patterns, HeaderTools& tools,

@@ -17,6 +17,10 @@ bool ReadGenericHeader(std::string_view line, const PatternTree& patterns, Heade
 // message. `delimiter` is the tab or bar that has parted the header's fields so far, or 0.
 const char* SkipHeaderFields(const char* p, char delimiter);
 
+// The brace after one or two names such as "cart-5f7 cart" or "app.log:", or null. Shippers, stern
+// and grep put them before a line of JSON.
+const char* SkipSourceNames(const char* p);
+
 // "com.example.Cart" or "cart.go", but not "java.io.IOException", which belongs to the message.
 bool IsLoggerName(std::string_view word);
 

@@ -35,6 +35,7 @@ struct Head {
   const LayoutTraits* layout = nullptr;
   const char* body = nullptr;      // where a text record's message starts
   const char* line_end = nullptr;  // of a structured record's line
+  const char* carried = nullptr;   // under a carrier's header, where the carried line starts
   bool continues = false;  // the line belongs to the record before it, as a DETAIL line does
 
   // Text that the record's views may point into, when it is not a part of the line. Each is padded,

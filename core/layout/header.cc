@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/layout/generic.h"
+#include "core/layout/trace.h"
 
 namespace errsift {
 namespace {
@@ -32,10 +33,18 @@ bool HeaderReader::ReadOthers(std::string_view line, Head& head) {
     return true;
   }
   if (StartsLikePair(p) && ReadLogfmt(line, head)) return true;
-  if (!ReadGenericHeader(line, built_in_, tools_, head)) return false;
+  if (!ReadGenericHeader(line, built_in_, tools_, head)) {
+    return ReadJsonAfterNames(line, head) && head.stamp.ms != kNoTime;
+  }
   if (head.layout == nullptr) head.layout = &kGenericTraits;
   if (head.layout->carrier || head.record.level == Level::kNone) ReadCarriedLine(line, head);
   return true;
+}
+
+bool HeaderReader::ReadJsonAfterNames(std::string_view text, Head& head) {
+  const char* json = text.ends_with('}') ? SkipSourceNames(text.data()) : nullptr;
+  return json != nullptr && CollectJson(text.substr(json - text.data()), head) &&
+         head.record.level != Level::kNone && tools_.fields.HasText();
 }
 
 bool HeaderReader::ReadJson(std::string_view text, Head& head) {
@@ -98,9 +107,10 @@ bool HeaderReader::ReadInner(std::string_view line) {
       ((*p == '{' || StartsLikePair(p)) && ReadStructured(line, false, inner_))) {
     return true;
   }
-  const bool may_start_header = scan::IsDigit(*p) || *p == '[' || scan::IsUpper(p[1]);
-  return may_start_header && ReadGenericHeader(line, built_in_, tools_, inner_) &&
-         inner_.record.level != Level::kNone;
+  const bool may_start_header = scan::IsDigit(*p) || *p == '[' || *p == '<' || scan::IsUpper(p[1]);
+  return (may_start_header && ReadGenericHeader(line, built_in_, tools_, inner_) &&
+          inner_.record.level != Level::kNone) ||
+         ReadJsonAfterNames(line, inner_);
 }
 
 void HeaderReader::AdoptInner(Head& head) {
@@ -118,7 +128,8 @@ void HeaderReader::AdoptInner(Head& head) {
 
 void HeaderReader::ReadCarriedLine(std::string_view line, Head& head) {
   const char* const end = line.data() + line.size();
-  if (head.body > end) return;
+  head.carried = head.body > end ? nullptr : head.body;
+  if (head.carried == nullptr) return;
   head.line_end = end;
   const char* start = scan::SkipSpaces(head.body);
   const bool had_level = head.record.level != Level::kNone;
@@ -136,21 +147,26 @@ void HeaderReader::ReadCarriedLine(std::string_view line, Head& head) {
   tools_.limit = limit;
 }
 
-// A shipper puts a whole line in the message field, with a time of its own. So does journald, with
-// one priority for all that a service prints.
 void HeaderReader::ReadCarriedField(Head& head) {
+  const FieldCollector& fields = tools_.fields;
   const bool had_level = head.record.level != Level::kNone;
-  if (head.stamp.ms == kNoTime || (had_level && !tools_.fields.HasSyslogLevel())) return;
-  if (!tools_.fields.HasText()) return;
+  if ((had_level && !fields.HasSyslogLevel()) || !fields.HasText()) return;
+  // journald gives one priority to all that a service prints.
+  const bool captured =
+      fields.Get(FieldRole::kTransport) == "stdout" && head.record.level == Level::kInfo;
+  const bool trusts_level = head.stamp.ms != kNoTime && (!had_level || captured);
   const std::string_view message = head.record.message;
   head.carried_line.assign(message).append(kPadding + 1, '\n');
   const std::string_view copy(head.carried_line.data(), message.size());
   const char* const limit = std::exchange(tools_.limit, copy.data());
   if (ReadInner(copy.substr(0, copy.find('\n'))) &&
-      (!had_level || inner_.stamp.ms != kNoTime || inner_.structured())) {
+      (trusts_level || inner_.structured() ||
+       (inner_.stamp.ms != kNoTime && inner_.record.level != Level::kNone))) {
     AdoptInner(head);
     if (!inner_.structured())
       head.record.message = scan::Trim(copy.substr(inner_.body - copy.data()));
+  } else if (captured && (StartsCrash(copy) || StartsWithException(copy))) {
+    head.record.level = Level::kNone;
   }
   tools_.limit = limit;
 }

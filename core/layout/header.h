@@ -37,6 +37,9 @@ class HeaderReader {
   // Reads one JSON object of any number of lines, which is followed by padding.
   bool ReadJson(std::string_view text, Head& head);
 
+  // Reads the header inside a structured record's message, where a shipper has put a whole line.
+  void ReadCarriedField(Head& head);
+
   // The level of a line such as "Error: disk full", in which the word is part of the message.
   Level LeadingLevel(const char* line);
 
@@ -49,7 +52,7 @@ class HeaderReader {
   bool CollectJson(std::string_view text, Head& head);
   bool ReadLogfmt(std::string_view line, Head& head);
   void ReadCarriedLine(std::string_view line, Head& head);
-  void ReadCarriedField(Head& head);
+  bool ReadJsonAfterNames(std::string_view text, Head& head);
   bool ReadInner(std::string_view line);
   void AdoptInner(Head& head);
 

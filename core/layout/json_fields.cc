@@ -15,6 +15,9 @@ static_assert(kPadding >= simdjson::SIMDJSON_PADDING);
 // A longer object is cut and mended, so that the parser's buffers stay small.
 constexpr size_t kLongestJson = 4 * kMaxRecordBytes;
 
+constexpr int kMostEnvelopes = 3;
+constexpr int kEnvelopeRank = 1 << 13;  // more than there are field names
+
 // A string value as it is written, without its quotes.
 std::string_view WrittenString(ondemand::value& value) {
   const std::string_view token = scan::TrimRight(value.raw_json_token());
@@ -99,7 +102,8 @@ class JsonFields::Parser {
     return ForEachField(object, [&](std::string_view key, ondemand::value& value, auto type) {
       if (!parent.empty()) key = path.assign(parent).append(".").append(key);
       implies_info_ |= key == "@t";
-      const Field field = collector.Find(key);
+      Field field = collector.Find(key);
+      field.rank += envelopes_ * kEnvelopeRank;
       if (type == ondemand::json_type::object) return CollectObject(field, key, value, collector);
       if (field.role == FieldRole::kOther) return true;
       const bool is_text = field.role >= FieldRole::kMessage;
@@ -135,9 +139,16 @@ class JsonFields::Parser {
   bool CollectObject(Field field, std::string_view key, ondemand::value& value,
                      FieldCollector& collector) {
     const bool is_text = field.role >= FieldRole::kMessage && field.role != FieldRole::kOther;
-    if (!field.parent && !is_text) return true;
+    const bool is_envelope = field.role == FieldRole::kEnvelope && envelopes_ < kMostEnvelopes;
+    if (!field.parent && !is_text && !is_envelope) return true;
     ondemand::object object;
     if (value.get_object().get(object)) return false;
+    if (is_envelope) {
+      ++envelopes_;
+      const bool collected = Collect(object, {}, collector);
+      --envelopes_;
+      return collected;
+    }
     if (field.parent) {
       if (!Collect(object, key, collector)) return false;
       // ECS's `log` holds the level, and an `error` mostly holds known fields.
@@ -184,6 +195,7 @@ class JsonFields::Parser {
   std::string unescaped_;
   size_t unescaped_size_ = 0;
   bool implies_info_ = false;
+  int envelopes_ = 0;  // around the object that is being read
 };
 
 JsonFields::JsonFields() = default;

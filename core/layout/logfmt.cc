@@ -20,6 +20,13 @@ std::optional<LogfmtPair> LogfmtPairAt(const char* p) {
   if (*equals != '=' || equals == p) return std::nullopt;
   LogfmtPair pair{.key = {p, equals}};
   const char* value = equals + 1;
+  if (*value == '\'') {  // as Python's structlog quotes
+    if (const char* close = scan::FindAny(value + 1, '\''); *close != '\n') {
+      pair.value = {value + 1, close};
+      pair.end = scan::FindAny(close, ' ');
+      return pair;
+    }
+  }
   if (*value != '"') {
     pair.end = scan::FindAny(value, ' ');
     pair.value = {value, pair.end};

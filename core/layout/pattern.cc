@@ -24,7 +24,8 @@ constexpr std::pair<std::string_view, Kind> kPatternFields[] = {
     {"trace_id", Kind::kTraceId}, {"tag", Kind::kTag},
     {"number", Kind::kNumber},    {"word", Kind::kWord},
     {"logger", Kind::kLogger},    {"any", Kind::kAny},
-    {"data", Kind::kData},        {"fields", Kind::kFields}};
+    {"data", Kind::kData},        {"fields", Kind::kFields},
+    {"prefix", Kind::kPrefix}};
 
 enum Capture : uint8_t {
   kHasTime = 1,
@@ -81,6 +82,8 @@ bool ElementCanStartWith(const PatternElement& element, char c) {
     case Kind::kOwnLevel:
       return std::ranges::any_of(*element.own_levels,
                                  [&](const OwnLevel& own) { return own.word[0] == c; });
+    case Kind::kPrefix:
+      return c != '\t';
     default:
       return true;
   }
@@ -176,6 +179,18 @@ const char* MatchPriority(const char* p, Level& level) {
   return scan::StartsWith(p, kUtf8Bom) ? p + kUtf8Bom.size() : p;
 }
 
+// PostgreSQL's prefix is free-form, but its level is always followed by a colon and two spaces.
+[[gnu::noinline]] const char* MatchPrefix(const char* p) {
+  constexpr ptrdiff_t kLongestPrefix = 320;
+  for (const char* colon = p; *(colon = scan::FindAny(colon, ':')) == ':'; ++colon) {
+    if (colon - p > kLongestPrefix) break;
+    if (!scan::StartsWith(colon, ":  ")) continue;
+    while (colon > p && scan::IsUpper(colon[-1])) --colon;
+    return colon;
+  }
+  return nullptr;
+}
+
 [[gnu::always_inline]] inline const char* MatchElement(const PatternElement& element, const char* p,
                                                        HeaderTools& tools, Head& head) {
   const auto unless_empty = [p](const char* end) { return end == p ? nullptr : end; };
@@ -234,6 +249,8 @@ const char* MatchPriority(const char* p, Level& level) {
       return MatchStructuredData(p);
     case Kind::kFields:
       return SkipHeaderFields(p, 0);
+    case Kind::kPrefix:
+      return MatchPrefix(p);
   }
   return nullptr;
 }

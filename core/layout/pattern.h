@@ -46,6 +46,7 @@ struct PatternElement {
     kBracketed,
     kData,
     kFields,
+    kPrefix,
     kEnd,  // of a pattern that others continue
   };
 

@@ -34,6 +34,53 @@ std::string_view NextLine(const Lines& lines, size_t line) {
   return line + 1 < lines.size() ? lines[line + 1] : std::string_view();
 }
 
+// What a syslog line carries. rsyslog writes the tab before a frame as #011.
+std::string_view CarriedText(std::string_view rest, std::string& buffer) {
+  if (rest.starts_with(' ')) rest.remove_prefix(1);
+  return rest.starts_with("#011") ? buffer.assign("\t").append(rest.substr(4)) : rest;
+}
+
+// Whether two lines have headers of one size, that end alike: with the same program and pid.
+bool ShareSender(std::string_view line, std::string_view other, size_t header_size) {
+  const std::string_view header = line.substr(0, header_size);
+  const size_t sender = scan::TrimRight(header).rfind(' ') + 1;
+  return other.size() >= header_size && other.substr(sender).starts_with(header.substr(sender));
+}
+
+// Where the carried text starts in a line of syslog; 0 in any other.
+size_t SyslogHeaderSize(std::string_view line, const Head& head) {
+  if (!head.layout->escapes || !head.layout->carrier || head.carried == nullptr) return 0;
+  return scan::TrimRight({line.data(), head.carried}).size();
+}
+
+// Syslog gives each line of a service's stack trace a header of its own.
+bool CarriesMoreOfTrace(const Lines& lines, size_t line, const Head& head) {
+  const size_t size = SyslogHeaderSize(lines[line], head);
+  if (size == 0 || line == 0 || !ShareSender(lines[line], lines[line - 1], size)) return false;
+  std::string buffers[2];
+  return ContinuesCarriedTrace(CarriedText(lines[line].substr(size), buffers[0]),
+                               CarriedText(lines[line - 1].substr(size), buffers[1]));
+}
+
+// Whether a line with a header belongs to the record above it all the same.
+inline bool JoinsAbove(const Lines& lines, size_t line, const Head& head) {
+  return head.continues || (head.layout->escapes && CarriesMoreOfTrace(lines, line, head));
+}
+
+// `text` is the end of the record `raw`.
+std::string WithoutLaterHeaders(std::string_view text, std::string_view raw, const Head& head) {
+  const size_t size = SyslogHeaderSize(raw, head);
+  std::string joined(text.substr(0, text.find('\n')));
+  std::string buffer;
+  for (text.remove_prefix(joined.size()); !text.empty();) {
+    const std::string_view line = text.substr(1, text.find('\n', 1) - 1);
+    const bool has_header = size > 0 && ShareSender(raw, line, size);
+    joined.append("\n").append(has_header ? CarriedText(line.substr(size), buffer) : line);
+    text.remove_prefix(line.size() + 1);
+  }
+  return joined;
+}
+
 }  // namespace
 
 void TextReader::SetOptions(const ReadOptions& options) {
@@ -53,7 +100,7 @@ void TextReader::ReadLines(const Lines lines, bool may_have_banner, RecordSink s
   while (line < lines.size()) {
     const size_t after = has_header ? AfterHeader(lines, line, *head) : line + 1;
     const bool follows_header = after < lines.size() && ReadHeader(lines, after, *next);
-    if (has_header && follows_header && !next->continues) {  // the usual case
+    if (has_header && follows_header && !JoinsAbove(lines, after, *next)) {  // the usual case
       const std::string_view raw = lines.Join(line, after);
       Emit(*head, raw, raw.data() + raw.size(), sink);
       line = after;
@@ -87,14 +134,15 @@ TextReader::Extent TextReader::FindEnd(const Lines& lines, size_t line, const He
   for (; line < lines.size(); has_header = ++line < lines.size() && ReadHeader(lines, line, next)) {
     const std::string_view text = lines[line];
     if (has_header) {
-      if (!next.continues) break;
-      message_end = std::min(message_end, line);
+      if (!JoinsAbove(lines, line, next) || (quiet && scan::Contains(text, " Traceback ("))) break;
+      if (next.continues) message_end = std::min(message_end, line);
     } else if (IsBlankLine(text)) {
       continue;
     } else if (context.next = NextLine(lines, line); ContinuesRecord(text, context)) {
       if (quiet && text.starts_with("Traceback ")) break;
     } else {
-      if (!takes_loose || StartsCrash(text) || (quiet && MentionsTrouble(text))) break;
+      if (!takes_loose || StartsCrash(text) || IsViewerNote(text)) break;
+      if (quiet && !text.starts_with(' ') && MentionsTrouble(text)) break;
       if (loose_lines++ == 0) first_loose = line;
       if (loose_lines > kMostLooseLines) return {first_loose, std::min(message_end, first_loose)};
     }
@@ -104,13 +152,14 @@ TextReader::Extent TextReader::FindEnd(const Lines& lines, size_t line, const He
   return {line, std::min(message_end, line), has_header};
 }
 
-// The lines above the first record of a log that has levels, if they are few.
+// The lines above the first record, if they are few. In a log with no levels, only comments.
 size_t TextReader::BannerEnd(const Lines& lines) {
-  if (mode_ != Mode::kHeaders && mode_ != Mode::kJson) return 0;
+  if (!has_headers()) return 0;
   Head& head = heads_[1];
   for (size_t line = 1; line < std::min(lines.size(), kMostLooseLines); ++line) {
     if (lines.Join(0, line).size() > kLongestBanner) break;
-    if (ReadHeader(lines, line, head)) return head.record.level == Level::kNone ? 0 : line;
+    if (!ReadHeader(lines, line, head)) continue;
+    return head.record.level != Level::kNone || lines[line - 1].starts_with('#') ? line : 0;
   }
   return 0;
 }
@@ -125,7 +174,7 @@ size_t TextReader::BannerEnd(const Lines& lines) {
       message = scan::Trim(message);
     }
     if (head.layout->escapes || !head.layout->ends_at.empty())
-      message = Rewrite(message, *head.layout);
+      message = Rewrite(message, raw, head);
   } else {
     message = head.record.message;
     if (head.line_end < message_end) message = AppendTrace(message, {head.line_end, message_end});
@@ -143,7 +192,8 @@ void TextReader::EmitHeadless(Head& head, std::string_view raw, bool in_banner, 
   head.Reset();
   head.layout = nullptr;
   if (mode_ != Mode::kPlain) head.record.level = headers_.LeadingLevel(raw.data());
-  if (in_banner && !MentionsTrouble(text) && !IsStackFrame(text.substr(0, text.find('\n')))) {
+  if ((in_banner && IsHeading(text)) ||
+      (has_headers() && IsViewerNote(text) && !MentionsTrouble(text))) {
     head.record.level = Level::kInfo;
   }
   Deliver(head, text, raw, sink);
@@ -154,10 +204,14 @@ std::string_view TextReader::AppendTrace(std::string_view message, std::string_v
   return {message_.data(), message_.size() - kPadding};
 }
 
-std::string_view TextReader::Rewrite(std::string_view message, const LayoutTraits& layout) {
+std::string_view TextReader::Rewrite(std::string_view message, std::string_view raw,
+                                     const Head& head) {
+  const LayoutTraits& layout = *head.layout;
   if (!layout.ends_at.empty()) message = message.substr(0, message.find(layout.ends_at));
-  if (!layout.escapes || !scan::Contains(message, "#0")) return message;
-  return Unescape(message);
+  if (!layout.escapes) return message;
+  if (!scan::Contains(message, "\n"))
+    return scan::Contains(message, "#0") ? Unescape(message) : message;
+  return Unescape(WithoutLaterHeaders(message, raw, head));
 }
 
 std::string_view TextReader::Unescape(std::string_view message) {
@@ -196,7 +250,7 @@ void TextReader::ForEachBorder(const Lines& lines, Search search, BorderSink sin
   const bool sure = search.kind == Border::kSure;
   // A loose line is a sure border only deep inside a run of them: one side must see that the run
   // is no part of the record above, and the other that it is no banner.
-  const bool needs_run = sure && (mode_ == Mode::kHeaders || mode_ == Mode::kJson);
+  const bool needs_run = sure && has_headers();
   constexpr size_t kRun = kMostLooseLines + 2;
   size_t loose_lines = 0;
   size_t candidate = 0;
@@ -214,7 +268,7 @@ void TextReader::ForEachBorder(const Lines& lines, Search search, BorderSink sin
     unknown = std::max(unknown - 1, 0);
     complete = has_header && head.structured();
     if (has_header) {
-      if (!head.continues) {
+      if (!JoinsAbove(lines, line, head)) {
         loose_lines = 0;
         if (trusted && !sink(line)) return;
       }

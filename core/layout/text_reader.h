@@ -43,6 +43,7 @@ class TextReader final : public LineReader {
     bool next_has_header = false;
   };
 
+  bool has_headers() const { return mode_ == Mode::kHeaders || mode_ == Mode::kJson; }
   bool ReadHeader(const Lines& lines, size_t line, Head& head) {
     return mode_ != Mode::kPlain && headers_.Read(lines[line], head);
   }
@@ -52,7 +53,7 @@ class TextReader final : public LineReader {
   void EmitHeadless(Head& head, std::string_view raw, bool in_banner, RecordSink sink);
   [[gnu::noinline]] std::string_view Unescape(std::string_view message);
   [[gnu::noinline]] std::string_view AppendTrace(std::string_view message, std::string_view trace);
-  std::string_view Rewrite(std::string_view message, const LayoutTraits& layout);
+  std::string_view Rewrite(std::string_view message, std::string_view raw, const Head& head);
 
   const Mode mode_;
   HeaderReader headers_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <utility>
 
@@ -188,6 +187,21 @@ int TakeOtherClock(const char*& p, bool compact, bool has_year) {
   }
   if (hour.value > 23 || minute.value > 59 || second.value > 60) return -1;
   return hour.value * 3600 + minute.value * 60 + second.value;
+}
+
+// zap's console encoder and older JSON encoders write 1.772359311e+09.
+const char* ReadScientificEpoch(const char* p, Stamp& stamp) {
+  constexpr std::string_view kExponent = "e+09";
+  constexpr ptrdiff_t kDecimalsOfMs = 12;
+  const char* const decimals = p + 2;
+  const char* const end = scan::SkipDigits(decimals);
+  if (*p < '1' || *p > '3' || !scan::StartsWith(end, kExponent)) return nullptr;
+  int64_t ms = *p - '0';
+  for (ptrdiff_t i = 0; i < kDecimalsOfMs; ++i) {
+    ms = ms * 10 + (i < end - decimals ? decimals[i] - '0' : 0);
+  }
+  stamp = {.ms = ms, .has_date = true, .exact = true};
+  return end + kExponent.size();
 }
 
 }  // namespace
@@ -461,6 +475,7 @@ void TimeReader::PlaceDay(int year, int month, int day) {
 const char* TimeReader::ReadEpoch(const char* p, Stamp& stamp) {
   const char* end = scan::SkipDigits(p);
   const ptrdiff_t count = end - p;
+  if (count == 1 && *end == '.') return ReadScientificEpoch(p, stamp);
   if (count < 10 || count > 19 || count % 3 != 1 || *p < '1' || *p > '3') return nullptr;
   int64_t ms = 0;
   for (const char c : std::string_view(p, std::min<size_t>(count, 13))) ms = ms * 10 + (c - '0');
@@ -482,10 +497,6 @@ Stamp TimeReader::ReadValue(std::string_view value) {
   char* const end = std::copy(value.begin(), value.end(), line.data());
   Stamp stamp;
   if (Read(line.data(), stamp) != nullptr || ReadEpoch(line.data(), stamp) != nullptr) return stamp;
-  double number = 0;  // older encoders write 1.772359311e+09
-  if (std::from_chars(line.data(), end, number).ptr == end && number >= 1e9 && number < 4e9) {
-    return {.ms = static_cast<int64_t>(number * 1000), .has_date = true, .exact = true};
-  }
   if (value.size() >= 8 && value.find(':') == std::string_view::npos) {
     std::copy(kMidnight.begin(), kMidnight.end(), end);
     Read(line.data(), stamp);

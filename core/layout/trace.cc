@@ -5,12 +5,17 @@
 #include <initializer_list>
 #include <string>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "core/base/text.h"
 #include "core/layout/scan.h"
 
 namespace errsift {
 namespace {
 
 using scan::Contains;
+
+constexpr size_t kTroubleReach = 512;
 
 bool StartsWithAny(std::string_view line, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return line.starts_with(prefix); });
@@ -134,7 +139,29 @@ bool ContinuesRecord(std::string_view line, const LineContext& context) {
     return true;
   }
   if (IsIndented(previous)) return !EndsTopDownTrace(previous) && NamesException(line);
-  return ExplainsPrevious(context) && NamesException(line);
+  return ExplainsPrevious(context) && StartsWithException(line);
+}
+
+bool StartsWithException(std::string_view line) {
+  const std::string_view name = line.substr(0, line.find_first_of(": \n"));
+  return name != "Error" && (name.ends_with("Error") || name.ends_with("Exception")) &&
+         NamesException(line.substr(0, line.find('\n')));
+}
+
+bool ContinuesCarriedTrace(std::string_view line, std::string_view previous) {
+  if (line.empty()) return false;
+  if (IsIndented(line)) {
+    return IsStackFrame(line) || scan::TrimLeft(previous).starts_with("File \"") ||
+           (IsIndented(previous) && line.find_first_not_of(" ^~") == std::string_view::npos);
+  }
+  if (StartsWithAny(line, {"Caused by: ", "Traceback (most", "During handling of the above"})) {
+    return true;
+  }
+  if (!NamesException(line)) return false;
+  const bool dotted = Contains(line.substr(0, line.find(':')), ".");
+  return IsIndented(previous)
+             ? !EndsTopDownTrace(previous) && (dotted || StartsWithException(line))
+             : dotted && StartsWithException(line) && !StartsWithException(previous);
 }
 
 bool DependsOnNextLine(std::string_view line) { return MayBeGoFunction(line); }
@@ -153,9 +180,23 @@ bool MentionsTrouble(std::string_view line) {
       "timeout", "timed out", "killed",    "abort",       "crash",     "invalid", "not found",
       "no such", "missing",   "out of ",   "unavailable", "violation", " fault",  " full",
       "corrupt", "broke",     " lost",     "unexpected",  "exceeded",  "no space"};
-  std::string lower(line.substr(0, 512));
+  std::string lower(line.substr(0, kTroubleReach));
   for (char& c : lower) c = scan::IsUpper(c) ? static_cast<char>(c | 0x20) : c;
   return std::ranges::any_of(kTrouble, [&](auto word) { return Contains(lower, word); });
+}
+
+bool IsViewerNote(std::string_view line) {
+  return (line.starts_with("-- ") && line.ends_with(" --")) ||
+         (line.starts_with("==> ") && line.ends_with(" <==")) ||
+         StartsWithAny(line, {"Attaching to ", "Defaulted container \""});
+}
+
+bool IsHeading(std::string_view line) {
+  if (IsStackFrame(line.substr(0, line.find('\n')))) return false;
+  if (StartsWithAny(line, {"#", "==", "--"})) return true;
+  return !MentionsTrouble(absl::StrReplaceAll(
+      absl::AsciiStrToLower(ToAbsl(line.substr(0, kTroubleReach))),
+      {{"error log", ""}, {"error report", ""}, {"errors", ""}, {"warnings", ""}}));
 }
 
 }  // namespace errsift

@@ -15,6 +15,13 @@ struct LineContext {
 // Whether the line is plainly the next part of a stack trace, or of indented text.
 bool ContinuesRecord(std::string_view line, const LineContext& context);
 
+// The same for a line that has a syslog header, as the line before it has. Both are given without
+// it. Such lines are mostly records, so this asks for more proof.
+bool ContinuesCarriedTrace(std::string_view line, std::string_view previous);
+
+// "java.io.IOException: closed" or "KeyError: 'id'", but not "Error: closed".
+bool StartsWithException(std::string_view line);
+
 // Whether ContinuesRecord's verdict may depend on the next line.
 bool DependsOnNextLine(std::string_view line);
 
@@ -26,5 +33,11 @@ bool StartsCrash(std::string_view line);
 
 // Whether the line holds a word such as "failed" or "exception".
 bool MentionsTrouble(std::string_view line);
+
+// A line that journalctl, tail, kubectl or Compose adds to the log that it shows.
+bool IsViewerNote(std::string_view line);
+
+// Whether a line above the first record is a heading, and no complaint of a starting program.
+bool IsHeading(std::string_view line);
 
 }  // namespace errsift

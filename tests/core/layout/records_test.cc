@@ -51,6 +51,20 @@ const RecordsCase kRecordsCases[] = {
     {"plain lines stay apart",
      "a b\nat least 3 failed\nc\n",
      {"|-||a b", "|-||at least 3 failed", "|-||c"}},
+    {"only an exception explains a colon",
+     "tokens:\nKind: a\nit failed:\nKeyError: 'id'\n",
+     {"|-||tokens:", "|-||Kind: a", "|-||it failed:\nKeyError: 'id'"}},
+    {"syslog repeats its header inside a trace",
+     absl::StrReplaceAll("@a\n@java.io.IOException: closed\n@#011at a.B.c(B.java:1)\n@  b\n"
+                         "-- Boot 5d1c --\n@Traceback (most recent call last):\n"
+                         "@  File \"a.py\", line 1\n@    g()\n@KeyError: 'id'\n@Kind: c\n"
+                         "Mar  1 10:00:00 elm shop[8]: Caused by: d\n",
+                         {{"@", "Mar  1 10:00:00 elm shop[7]: "}}),
+     {"10:00:00|-|shop|a\njava.io.IOException: closed\n\tat a.B.c(B.java:1)", "10:00:00|-|shop|b",
+      "|INFO||-- Boot 5d1c --",
+      "10:00:00|-|shop|Traceback (most recent call last):\n  File \"a.py\", line 1\n    g()\n"
+      "KeyError: 'id'",
+      "10:00:00|-|shop|Kind: c", "10:00:00|-|shop|Caused by: d"}},
     {"bare traces are one record each",
      "a\n" + kJavaTrace + "\n" + kJavaTrace + "\n" + kPythonTrace + "\n" + kPythonTrace + "\n" +
          kGoTrace + "\n" + kNodeTrace + "\nb",
@@ -65,8 +79,8 @@ const RecordsCase kRecordsCases[] = {
      kErrorLine + "a\n" + kGoTrace,
      {kAsError + "a", "|FATAL||" + kGoTrace}},
     {"a banner is skipped, unless it tells of trouble",
-     "=== Shop 2.1 ===\ncannot read shop.conf\n" + kErrorLine + "a",
-     {"|INFO||=== Shop 2.1 ===", "|-||cannot read shop.conf", kAsError + "a"}},
+     "=== Shop 2.1 ===\nError log\ncannot read shop.conf\n" + kErrorLine + "a",
+     {"|INFO||=== Shop 2.1 ===", "|INFO||Error log", "|-||cannot read shop.conf", kAsError + "a"}},
     {"BOM, colours, CRLF and NUL",
      "\xEF\xBB\xBF[\x1B[31mERROR\x1B[0m][2026-03-01 10:00:00][pay] a\r\n\tb\r\n\0\0"s + kErrorLine +
          "c\0\xFF\r\n"s,
@@ -104,6 +118,10 @@ const RecordsCase kRecordsCases[] = {
      "\"\"b\"\"\nc\"\n,,,\n"
      "1772359200,error,elm,d, e\n1772359200,error,elm,\"f\" g\n",
      {"10:00:00|WARNING||a, \"b\"\nc", "10:00:00|ERROR||d, e", "10:00:00|ERROR||\"f\" g"}},
+    {"CSV that carries whole lines",
+     "Time,Line\n1772359200,\"{\"\"level\"\":\"\"warn\"\",\"\"msg\"\":\"\"a\"\"}\"\n1772359200,["
+     "INFO] b\n",
+     {"10:00:00|WARNING||a", "10:00:00|INFO||b"}},
     {"prose is no CSV header", "log, then fail\na, b\n", {"|-||log, then fail", "|-||a, b"}},
     {"TSV with a date column",
      "date\ttime\tapp\ttext\n2026-03-01\t10:00:00\tcart\ta\n",
@@ -160,22 +178,24 @@ TEST(Records, AreSettledOnceNoLineCanContinueThem) {
 }
 
 TEST(Records, DoNotDependOnChunkBorders) {
-  const std::string pieces[] = {kErrorLine + "a",
-                                kInfoLine + "b",
-                                kJavaTrace,
-                                kPythonTrace,
-                                kGoTrace,
-                                kNodeTrace,
-                                "",
-                                "loose",
-                                "it failed:",
-                                "{\"level\":\"warn\",\"msg\":\"c\"}",
-                                "{\n  \"msg\": \"d\"\n}",
-                                "[{\"a\":1}]",
-                                "Mar 01, 2026 1:00:00 PM a.B c\nSEVERE: e",
-                                "2026-03-01 10:00:00 UTC [9] DETAIL:  f",
-                                Repeated("run\n", 190) + "end",
-                                Repeated("run\n", 500) + "end"};
+  const std::string pieces[] = {
+      kErrorLine + "a",
+      kInfoLine + "b",
+      kJavaTrace,
+      kPythonTrace,
+      kGoTrace,
+      kNodeTrace,
+      "",
+      "loose",
+      "it failed:",
+      "{\"level\":\"warn\",\"msg\":\"c\"}",
+      "{\n  \"msg\": \"d\"\n}",
+      "[{\"a\":1}]",
+      "Mar 01, 2026 1:00:00 PM a.B c\nSEVERE: e",
+      "2026-03-01 10:00:00 UTC [9] DETAIL:  f",
+      "Mar  1 10:00:00 elm a[1]: g\nMar  1 10:00:00 elm a[1]: Caused by: h",
+      Repeated("run\n", 190) + "end",
+      Repeated("run\n", 500) + "end"};
   std::mt19937 random(7733);
   for (int round = 0; round < 6; ++round) {
     std::string text = kErrorLine + "first\n";
