@@ -8,5 +8,7 @@ if [[ ! -e build/tools/complete ]] && command -v micromamba >/dev/null; then
     buf docker-compose grpcurl kubernetes-client ruff
   touch build/tools/complete
 fi
-[[ -d server/portal/node_modules ]] || npm --prefix server/portal ci --ignore-scripts --silent
+for package in server/portal examples/opentelemetry; do
+  [[ -d $package/node_modules ]] || npm --prefix "$package" ci --ignore-scripts --silent
+done
 export PATH=$PATH:$PWD/build/tools/bin
