@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "client/cli/category_badges.h"
 #include "client/cli/category_printer.h"
 #include "client/cli/output.h"
 
@@ -44,7 +45,8 @@ class TablePrinter final : public CategoryPrinter {
                     histogram.size(), FormatLevel(category.level()),
                     FormatTime(category.first_seen(), zone_, time_format_),
                     FormatTime(category.last_seen(), zone_, time_format_)));
-      std::string text = Printable(category.template_());
+      std::string text = FormatTitle(category);
+      if (category.has_change()) text.insert(0, "[" + FormatChange(category.change()) + "] ");
       if (columns_ > 0) {
         text = FitToColumns(text, columns_ - std::min(columns_, OwnLine() ? 2 : figures_width_));
       }

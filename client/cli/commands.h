@@ -10,6 +10,9 @@ void AddShowCommand(Command& program);
 void AddMatchCommands(Command& program);  // label and grep
 void AddExplainCommand(Command& program);
 void AddIngestCommand(Command& program);
+void AddDiffCommand(Command& program);
+void AddWatchCommand(Command& program);
+void AddTriageCommand(Command& program);
 void AddDemoCommand(Command& program);
 void AddRootCauseCommands(Command& program);  // rootcause and ingest-calls
 void AddAdminCommands(Command& program);      // tenants, backup and token

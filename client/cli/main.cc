@@ -6,6 +6,9 @@ namespace {
 void DefineCommands(Command program) {
   AddClusterCommand(program);
   AddShowCommand(program);
+  AddDiffCommand(program);
+  AddWatchCommand(program);
+  AddTriageCommand(program);
   AddMatchCommands(program);
   AddExplainCommand(program);
   AddIngestCommand(program);

@@ -1,5 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "client/cli/category_badges.h"
 #include "client/cli/commands.h"
 #include "client/cli/feed.h"
 #include "client/cli/output.h"
@@ -32,7 +33,7 @@ void PrintOverview(const v1::ShowCategoryResponse& reply, absl::TimeZone zone) {
   const v1::Category& category = reply.category();
   Print(absl::StrCat(Printable(category.template_()), "\n\n", "Id      ", category.id(), "\n",
                      "Count   ", FormatCount(category.count()), " from ",
-                     FormatWindow(reply.window(), zone), "\n"));
+                     FormatWindow(reply.window(), zone), "\n", FormatStanding(category, zone)));
   if (category.count() == 0) return;
   const auto& histogram = category.histogram();
   Print(absl::StrCat("First   ", FormatTime(category.first_seen(), zone), "\n", "Last    ",

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <numeric>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -45,22 +44,12 @@ Catalog Catalog::OfCounted(const TableSnapshot& table, const Rules& rules,
 Catalog::Catalog(const TableSnapshot& table, Grouping grouping)
     : texts_(std::move(grouping.texts)),
       category_of_(std::move(grouping.category_of)),
-      member_begin_(texts_.size() + 1) {
-  for (const uint32_t category : category_of_) {
-    if (category != kNoCategory) ++member_begin_[category];
+      members_(category_of_.size(), texts_.size(),
+               [this](uint32_t templ) { return category_of_[templ]; }) {
+  template_of_id_.reserve(category_of_.size());
+  for (uint32_t templ = 0; templ < category_of_.size(); ++templ) {
+    if (category_of_[templ] != kNoCategory) template_of_id_[table.templates[templ]->id] = templ;
   }
-  std::partial_sum(member_begin_.begin(), member_begin_.end(), member_begin_.begin());
-  members_.resize(member_begin_.back());
-  template_of_id_.reserve(members_.size());
-  for (uint32_t templ = category_of_.size(); templ-- > 0;) {
-    if (category_of_[templ] == kNoCategory) continue;
-    members_[--member_begin_[category_of_[templ]]] = templ;
-    template_of_id_[table.templates[templ]->id] = templ;
-  }
-}
-
-std::span<const uint32_t> Catalog::Members(uint32_t category) const {
-  return {members_.data() + member_begin_[category], members_.data() + member_begin_[category + 1]};
 }
 
 const TemplateRow& Catalog::Oldest(const TableSnapshot& table, uint32_t category) const {
@@ -98,10 +87,10 @@ absl::StatusOr<uint32_t> Catalog::Resolve(const TableSnapshot& table, std::strin
   bool ambiguous = false;
   const auto consider = [&](uint64_t candidate) {
     if (candidate >> shift != prefix) return;
-    const std::optional<uint32_t> templ = FindTemplate(table, candidate);
-    if (!templ) return;
-    ambiguous |= category != kNoCategory && category != category_of_[*templ];
-    category = category_of_[*templ];
+    const uint32_t found = CategoryOfId(table, candidate);
+    if (found == kNoCategory) return;
+    ambiguous |= category != kNoCategory && category != found;
+    category = found;
   };
   if (shift == 0) {
     consider(prefix);

@@ -12,6 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "core/catalog/groups.h"
 #include "core/cluster/cluster.h"
 #include "core/table/snapshot.h"
 
@@ -40,7 +41,7 @@ class Catalog {
 
   // kNoCategory for skipped records. The overflow template has a category to itself.
   uint32_t CategoryOf(uint32_t templ) const { return category_of_[templ]; }
-  std::span<const uint32_t> Members(uint32_t category) const;
+  std::span<const uint32_t> Members(uint32_t category) const { return members_[category]; }
 
   // The member whose id is the category's: the oldest by event time, then by id.
   const TemplateRow& Oldest(const TableSnapshot& table, uint32_t category) const;
@@ -48,14 +49,19 @@ class Catalog {
   // The place of the template with this id, or of the one that it was folded or linked into.
   std::optional<uint32_t> FindTemplate(const TableSnapshot& table, uint64_t id) const;
 
+  // The category of that template. kNoCategory if there is none.
+  uint32_t CategoryOfId(const TableSnapshot& table, uint64_t id) const {
+    const std::optional<uint32_t> templ = FindTemplate(table, id);
+    return templ ? category_of_[*templ] : kNoCategory;
+  }
+
   // The category of an id as users type it: whole, or a prefix of at least 4 digits.
   absl::StatusOr<uint32_t> Resolve(const TableSnapshot& table, std::string_view id) const;
 
  private:
   std::vector<std::string> texts_;
   std::vector<uint32_t> category_of_;
-  std::vector<uint32_t> members_;       // grouped by category
-  std::vector<uint32_t> member_begin_;  // by category, and one more
+  PlaceGroups members_;
   absl::flat_hash_map<uint64_t, uint32_t> template_of_id_;
 };
 

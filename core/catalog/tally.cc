@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace errsift {
+namespace {
+
+Tally TallyOf(const Bucket& bucket, const Cell& cell) {
+  return {static_cast<uint64_t>(cell.count), bucket.TimeMs(cell.first), bucket.TimeMs(cell.last)};
+}
+
+}  // namespace
 
 MinuteSpan RetainedSpan(const TableSnapshot& table) {
   if (table.buckets.empty()) return {};
@@ -47,12 +54,18 @@ std::vector<Tally> TallySeries(const TableSnapshot& table, MinuteSpan span) {
   for (const Bucket& shared : BucketsIn(table, span)) {
     // A local copy, which the compiler can see that no tally overwrites.
     const Bucket bucket{shared.start_minute, shared.tier};
-    for (const Cell cell : *shared.cells) {
-      tallies[cell.series].Add(
-          {static_cast<uint64_t>(cell.count), bucket.TimeMs(cell.first), bucket.TimeMs(cell.last)});
-    }
+    for (const Cell cell : *shared.cells) tallies[cell.series].Add(TallyOf(bucket, cell));
   }
   return tallies;
+}
+
+absl::flat_hash_map<uint32_t, Tally> TallyPicked(const Bucket& bucket, const SeriesPicker& picker,
+                                                 std::span<const uint32_t> group_of_series) {
+  absl::flat_hash_map<uint32_t, Tally> sums;
+  picker.ForEachIn(bucket, [&](const Cell& cell) {
+    sums[group_of_series[cell.series]].Add(TallyOf(bucket, cell));
+  });
+  return sums;
 }
 
 BinLayout ChooseBins(const TableSnapshot& table, MinuteSpan span, size_t most) {

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "core/catalog/series_picker.h"
 #include "core/table/snapshot.h"
 
 namespace errsift {
@@ -42,6 +44,15 @@ struct Tally {
 
 // One tally per series.
 std::vector<Tally> TallySeries(const TableSnapshot& table, MinuteSpan span);
+
+// The picked cells of one bucket, added up by the group that each series is in.
+absl::flat_hash_map<uint32_t, Tally> TallyPicked(const Bucket& bucket, const SeriesPicker& picker,
+                                                 std::span<const uint32_t> group_of_series);
+
+// Whether its records were dated further ahead of their arrival than any time zone explains.
+inline bool IsDatedAhead(const Bucket& bucket) {
+  return bucket.start_minute * kMinuteMs > bucket.received_ms + kDayMs;
+}
 
 struct BinLayout {
   int64_t start_minute = 0;

@@ -1,4 +1,4 @@
-// The RPCs that report categories.
+// The RPCs that report and triage categories.
 #pragma once
 
 #include "server/api/api.h"
@@ -8,5 +8,7 @@ namespace errsift {
 
 void AddClusterWindow(Api& api, Tenants& tenants);
 void AddShowCategory(Api& api, Tenants& tenants);
+void AddMatchLogs(Api& api, Tenants& tenants);
+void AddTriageCategory(Api& api, Tenants& tenants);
 
 }  // namespace errsift

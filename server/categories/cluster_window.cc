@@ -1,16 +1,18 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/base/status.h"
 #include "server/categories/categories.h"
+#include "server/categories/marks.h"
+#include "server/categories/pages.h"
 #include "server/categories/selection.h"
 #include "server/categories/window.h"
+#include "server/triage/triage_part.h"
 
 namespace errsift {
 namespace {
 
 constexpr size_t kMostHistograms = 20'000;
-constexpr size_t kListedShares = 10;
-constexpr size_t kPageBytes = 1 << 20;
 
 // The fields that only the first reply has, but for the histogram.
 v1::ClusterWindowResponse Summary(const Selection& selection, std::span<const uint32_t> ranked,
@@ -36,8 +38,8 @@ absl::Status ClusterWindow(Tenants& tenants, const Call& call,
   ASSIGN_OR_RETURN(const MinuteSpan asked, ReadWindow(request.window(), tenants.NowMs()));
   ASSIGN_OR_RETURN(const size_t max_bins, ReadMaxBins(request.max_bins()));
   ASSIGN_OR_RETURN(const std::shared_ptr<Tenant> tenant, tenants.ForRead(call.tenant));
-  const Selection selection(tenant->part<LogsPart>().View(*tenant->settings(), asked), asked,
-                            request.filter());
+  const TriagedView view = TriagedView::Of(*tenant, tenants.NowMs(), asked);
+  const Selection selection(view, asked, request.filter());
   const std::vector<uint32_t> ranked = selection.Ranked();
   const size_t shown =
       request.top() == 0 ? ranked.size() : std::min<size_t>(request.top(), ranked.size());
@@ -51,30 +53,31 @@ absl::Status ClusterWindow(Tenants& tenants, const Call& call,
   uint64_t* const sums = reply.mutable_histogram()->mutable_data();
   for (size_t i = 0; i < histograms.size(); ++i) sums[i % bins.count] += histograms[i];
 
-  size_t bytes = 0;
-  for (size_t i = 0; i < shown; ++i) {
-    if (bytes >= kPageBytes) {
-      call.responder->Send(reply);
-      if (!call.responder->open()) return absl::UnavailableError("the call was cut short");
-      reply.Clear();
-      bytes = 0;
+  const Findings marks =
+      MarkChanges(view, PassingSeries(view.logs(), WithoutReleases(request.filter())),
+                  {selection.span(), view.now_ms()});
+  if (!marks.baseline.empty()) *reply.mutable_baseline() = ToApiWindow(marks.baseline);
+
+  const auto add = [&](size_t i, v1::ClusterWindowResponse& page) {
+    v1::Category* const category = page.add_categories();
+    selection.Describe(ranked[i], kListedShares, *category);
+    if (request.omit_samples()) category->clear_sample();
+    if (const Finding* mark = marks.Of(ranked[i])) {
+      *category->mutable_change() = ToApiChange(selection.table(), *mark);
     }
-    v1::Category& category = *reply.add_categories();
-    selection.Describe(ranked[i], kListedShares, category);
-    if (request.omit_samples()) category.clear_sample();
     if (i < drawn) {
       const uint64_t* const row = histograms.data() + i * bins.count;
-      category.mutable_histogram()->Add(row, row + bins.count);
+      category->mutable_histogram()->Add(row, row + bins.count);
     }
-    bytes += category.ByteSizeLong();
-  }
-  call.responder->Send(reply);
-  return absl::OkStatus();
+    return category;
+  };
+  return SendPages(*call.responder, std::move(reply), shown, add);
 }
 
 }  // namespace
 
 void AddClusterWindow(Api& api, Tenants& tenants) {
+  tenants.AddPart<TriagePart>();
   api.AddStreaming<v1::ClusterWindowRequest>("ClusterWindow", Scope::kRead,
                                              std::bind_front(ClusterWindow, std::ref(tenants)));
 }

@@ -1,13 +1,13 @@
 #include "server/categories/selection.h"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "core/change/subjects.h"
 #include "errsift/store/v1/table.pb.h"
 #include "server/api/convert.h"
 
@@ -22,48 +22,50 @@ std::vector<bool> PassingNames(const PagedVector<std::string>& names,
   return passing;
 }
 
-std::vector<bool> PassingCategories(const Catalog& catalog, const std::string& text) {
-  const std::string wanted = absl::AsciiStrToLower(text);
-  std::vector<bool> passing(catalog.size(), true);
-  for (size_t i = 0; i < catalog.size() && !wanted.empty(); ++i) {
-    passing[i] = absl::StrContains(absl::AsciiStrToLower(catalog.texts()[i]), wanted);
+}  // namespace
+
+bool HoldsText(const std::string& template_text, const std::string& wanted) {
+  return wanted.empty() ||
+         absl::StrContains(absl::AsciiStrToLower(template_text), absl::AsciiStrToLower(wanted));
+}
+
+std::vector<bool> PassingSeries(const LogsView& view, const v1::Filter& filter) {
+  const TableSnapshot& table = *view.table;
+  const std::vector<bool> services = PassingNames(table.services, filter.services());
+  const std::vector<bool> releases = PassingNames(table.releases, filter.releases());
+  std::vector<bool> categories;
+  for (const std::string& text : view.catalog->texts()) {
+    categories.push_back(HoldsText(text, filter.text()));
+  }
+  const Level min_level = FromApiLevel(filter.min_level());
+  std::vector<bool> passing(table.series.size());
+  for (size_t i = 0; i < passing.size(); ++i) {
+    const Series& series = table.series[i];
+    const uint32_t category = view.catalog->CategoryOf(series.templ);
+    passing[i] = services[series.service] && releases[series.release] &&
+                 (category == kNoCategory || (series.level >= min_level && categories[category]));
   }
   return passing;
 }
 
-}  // namespace
-
-Selection::Selection(LogsView view, MinuteSpan asked, const v1::Filter& filter)
+Selection::Selection(TriagedView view, MinuteSpan asked, const v1::Filter& filter)
     : view_(std::move(view)),
       span_(WidenSpan(table(), asked)),
       series_tallies_(TallySeries(table(), span_)),
       category_tallies_(catalog().size()),
-      series_begin_(catalog().size() + 1) {
-  const std::vector<bool> services = PassingNames(table().services, filter.services());
-  const std::vector<bool> releases = PassingNames(table().releases, filter.releases());
-  const std::vector<bool> categories = PassingCategories(catalog(), filter.text());
-  const Level min_level = FromApiLevel(filter.min_level());
-  std::vector<std::pair<uint32_t, uint32_t>> passing;  // series, category
-  for (uint32_t i = 0; i < series_tallies_.size(); ++i) {
-    const Series& series = table().series[i];
-    const Tally& tally = series_tallies_[i];
-    if (tally.count == 0 || !services[series.service] || !releases[series.release]) continue;
-    const uint32_t category = catalog().CategoryOf(series.templ);
+      passing_(PassingSeries(view_.logs(), filter)) {
+  std::vector<bool> present(passing_.size());
+  for (uint32_t i = 0; i < present.size(); ++i) {
+    present[i] = passing_[i] && series_tallies_[i].count > 0;
+    if (!present[i]) continue;
+    const uint32_t category = catalog().CategoryOf(table().series[i].templ);
     if (category == kNoCategory) {
-      skipped_count_ += tally.count;
-    } else if (series.level >= min_level && categories[category]) {
-      category_tallies_[category].Add(tally);
-      ++series_begin_[category];
-      passing.emplace_back(i, category);
+      skipped_count_ += series_tallies_[i].count;
+    } else {
+      category_tallies_[category].Add(series_tallies_[i]);
     }
   }
-  std::partial_sum(series_begin_.begin(), series_begin_.end(), series_begin_.begin());
-  series_.resize(passing.size());
-  for (const auto& [series, category] : passing) series_[--series_begin_[category]] = series;
-}
-
-std::span<const uint32_t> Selection::SeriesOf(uint32_t category) const {
-  return {series_.data() + series_begin_[category], series_.data() + series_begin_[category + 1]};
+  series_ = SeriesByCategory(table(), catalog(), present);
 }
 
 std::vector<uint32_t> Selection::Ranked() const {
@@ -83,7 +85,9 @@ std::vector<uint32_t> Selection::Ranked() const {
 std::vector<uint64_t> Selection::Histograms(const BinLayout& bins,
                                             std::span<const uint32_t> categories) const {
   std::vector<uint32_t> rows(series_tallies_.size(), kNoCategory);
-  for (const uint32_t series : series_) rows[series] = categories.size();
+  for (uint32_t category = 0; category < catalog().size(); ++category) {
+    for (const uint32_t series : SeriesOf(category)) rows[series] = categories.size();
+  }
   for (size_t row = 0; row < categories.size(); ++row) {
     for (const uint32_t series : SeriesOf(categories[row])) rows[series] = row;
   }
@@ -119,7 +123,10 @@ const store::v1::Sample* Selection::ChooseSample(uint32_t category) const {
 
 void Selection::Describe(uint32_t category, size_t most_shares, v1::Category& out) const {
   const Tally& sum = tally(category);
-  out.set_id(FormatId(catalog().Oldest(table(), category).id));
+  const TemplateRow& oldest = catalog().Oldest(table(), category);
+  out.set_id(FormatId(oldest.id));
+  if (!oldest.samples.empty()) out.set_first_release(oldest.samples.front()->release());
+  view_.Describe(category, out);
   out.set_template_(catalog().texts()[category]);
   out.set_overflow(category == catalog().CategoryOf(kOverflowTemplate));
   out.set_count(sum.count);

@@ -6,6 +6,7 @@
 #include "errsift/store/v1/table.pb.h"
 #include "server/api/convert.h"
 #include "server/categories/categories.h"
+#include "server/categories/marks.h"
 #include "server/categories/selection.h"
 #include "server/categories/window.h"
 
@@ -27,7 +28,7 @@ void WriteMembers(const Selection& selection, uint32_t category, v1::ShowCategor
   const TableSnapshot& table = selection.table();
   absl::flat_hash_map<uint32_t, uint64_t> counts;
   for (const uint32_t series : selection.SeriesOf(category)) {
-    counts[table.series[series].templ] += selection.series_tally(series).count;
+    counts[table.series[series].templ] += selection.series_tallies()[series].count;
   }
   std::vector<std::tuple<uint64_t, uint64_t, uint32_t>> ranked;
   for (const uint32_t templ : selection.catalog().Members(category)) {
@@ -109,17 +110,30 @@ void WriteSlots(std::string_view text, const KeptSamples& samples,
   }
 }
 
+void WriteMark(const TriagedView& view, MinuteSpan span, const v1::Filter& filter,
+               uint32_t category, v1::Category& out) {
+  const TableSnapshot& table = *view.logs().table;
+  std::vector<bool> passing = PassingSeries(view.logs(), WithoutReleases(filter));
+  for (size_t i = 0; i < passing.size(); ++i) {
+    if (view.logs().catalog->CategoryOf(table.series[i].templ) != category) passing[i] = false;
+  }
+  const Findings marks = MarkChanges(view, passing, {span, view.now_ms()});
+  if (const Finding* mark = marks.Of(category)) *out.mutable_change() = ToApiChange(table, *mark);
+}
+
 absl::StatusOr<v1::ShowCategoryResponse> ShowCategory(Tenants& tenants, const Call& call,
                                                       const v1::ShowCategoryRequest& request) {
   ASSIGN_OR_RETURN(const MinuteSpan asked, ReadWindow(request.window(), tenants.NowMs()));
   ASSIGN_OR_RETURN(const size_t max_bins, ReadMaxBins(request.max_bins()));
   ASSIGN_OR_RETURN(const std::shared_ptr<Tenant> tenant, tenants.ForRead(call.tenant));
-  const LogsView view = tenant->part<LogsPart>().View(*tenant->settings(), asked);
+  const TriagedView triaged = TriagedView::Of(*tenant, tenants.NowMs(), asked);
+  const LogsView& view = triaged.logs();
   ASSIGN_OR_RETURN(const uint32_t category, view.catalog->Resolve(*view.table, request.id()));
-  const Selection selection(view, asked, request.filter());
+  const Selection selection(triaged, asked, request.filter());
 
   v1::ShowCategoryResponse reply;
   selection.Describe(category, kMostShares, *reply.mutable_category());
+  WriteMark(triaged, selection.span(), request.filter(), category, *reply.mutable_category());
   *reply.mutable_window() = ToApiWindow(selection.span());
   const BinLayout bins = ChooseBins(*view.table, selection.span(), max_bins);
   const std::vector<uint64_t> histogram = selection.Histograms(bins, {&category, 1});

@@ -77,6 +77,7 @@ absl::Status ReloadConfig(const DaemonFlags& flags, const DaemonConfig& running,
         << "the change to " << key << " waits for a restart";
   }
   service.api().SetAccess(std::move(fresh.access));
+  service.watchers().EndCalls("the server has reloaded its config; call again");
   service.tenants().Reload(std::move(fresh.book));
   return absl::OkStatus();
 }
@@ -119,6 +120,7 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
   // Runs after the ports close. Calls that are still pending report to the dispatcher.
   const absl::Cleanup finish_calls = [&] {
     dispatcher.StopWorkers();
+    service.watchers().Stop();
     service.tenants().Close();
   };
   const auto scrape = [&](const Grant& grant) {

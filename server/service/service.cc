@@ -4,6 +4,7 @@
 
 #include "absl/time/clock.h"
 #include "server/categories/categories.h"
+#include "server/changes/compare_windows.h"
 #include "server/logs/ingest.h"
 #include "server/logs/lookup.h"
 #include "server/rootcause/rootcause.h"
@@ -12,12 +13,15 @@
 namespace errsift {
 
 Service::Service(Journal& journal, Clock clock, SettingsBook book, size_t max_tenants)
-    : tenants_(journal, std::move(clock), std::move(book), max_tenants) {
+    : tenants_(journal, std::move(clock), std::move(book), max_tenants), watchers_(api_, tenants_) {
   AddAdmin(api_, tenants_);
   AddIngest(api_, tenants_);
   AddLookup(api_, tenants_);
   AddClusterWindow(api_, tenants_);
   AddShowCategory(api_, tenants_);
+  AddMatchLogs(api_, tenants_);
+  AddTriageCategory(api_, tenants_);
+  AddCompareWindows(api_, tenants_);
   AddIngestCalls(api_, tenants_);
   AddLocateRootCause(api_, tenants_);
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "server/api/api.h"
+#include "server/changes/watchers.h"
 #include "server/tenant/tenants.h"
 
 namespace errsift {
@@ -16,10 +17,12 @@ class Service {
 
   Api& api() { return api_; }
   Tenants& tenants() { return tenants_; }
+  ChangeWatchers& watchers() { return watchers_; }
 
  private:
   Api api_;
   Tenants tenants_;
+  ChangeWatchers watchers_;
 };
 
 int64_t SystemClockMs();

@@ -1,0 +1,5 @@
+errsift_program(
+  errsift-changes-bench
+  SOURCES bench.cc traffic.cc
+  DEPS errsift_change errsift_program_shell)
+target_compile_options(errsift-changes-bench PRIVATE $<$<CONFIG:Dev>:-O1>)
