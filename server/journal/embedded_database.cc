@@ -1,5 +1,7 @@
 #include "server/journal/embedded_database.h"
 
+#include <glog/logging.h>
+
 #include <utility>
 #include <vector>
 
@@ -74,6 +76,7 @@ class EmbeddedDatabase final : public Database {
       return absl::OkStatus();
     });
     if (status.ok()) return;
+    LOG_EVERY_T(WARNING, 10) << "refusing writes: " << status.message();
     for (Job* job : writes) job->result = status;
   }
 

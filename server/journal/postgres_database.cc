@@ -125,7 +125,9 @@ class PostgresDatabase final : public Database {
       loss_ = absl::OkStatus();
       paused_until_ = {};
       idle_.push_back(std::move(session));
-    } else if (!session.connection || !session.connection->refused()) {
+    } else if (session.connection && session.connection->refused()) {
+      LOG_EVERY_T(WARNING, 10) << outcome.message();
+    } else {
       LOG_IF(WARNING, loss_.ok()) << outcome.message();
       loss_ = outcome;
       paused_until_ =

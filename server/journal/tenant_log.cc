@@ -124,7 +124,11 @@ absl::Status TenantLog::Round() {
     ++rounds_ended_;
     last_outcome_ = outcome;
     applied_ = reader_.place();
-    fault_ = absl::IsUnavailable(outcome) ? absl::OkStatus() : outcome;
+    const absl::Status fault = absl::IsUnavailable(outcome) ? absl::OkStatus() : outcome;
+    // Load's caller reports its own failure.
+    LOG_IF(ERROR, !fault.ok() && fault_.ok() && rounds_ended_ > 1)
+        << "tenant " << tenant_ << " is stopped on this node: " << fault.message();
+    fault_ = fault;
   }
 
   for (size_t i = 0; i < group.size(); ++i) {
