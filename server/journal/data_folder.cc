@@ -174,6 +174,8 @@ absl::Status DataFolder::BeginWriting() {
   RETURN_IF_ERROR(Query("PRAGMA synchronous = FULL").status());
   RETURN_IF_ERROR(Query("PRAGMA journal_mode = WAL").status());
   RETURN_IF_ERROR(Query("PRAGMA journal_size_limit = 16777216").status());
+  // A read opens the log. A checkpoint that comes first fails as "locked" in SQLite 3.40.
+  RETURN_IF_ERROR(Query(kReadCommits).status());
   connection_->CheckpointOnClose(true);
   ASSIGN_OR_RETURN(JournalFile mark, JournalFile::Open(mark_path_, O_WRONLY | O_CREAT));
   mark_.emplace(std::move(mark));

@@ -109,11 +109,15 @@ TEST_F(EmbeddedJournal, ADeletedTenantLeavesTheFiles) {
 }
 
 TEST_F(EmbeddedJournal, ADeletionThatACrashInterruptedIsFinishedAtTheStart) {
-  TestTenant(*Start(), "doomed").Fill("confidential" + std::string(9000, '.') + "classified", 1);
-  Sql("DELETE FROM errsift_tenants");
-  ASSERT_TRUE(OnDisk("classified"));
-  const auto journal = Start();
-  EXPECT_FALSE(OnDisk("classified"));
+  // The second mode is that of a restored backup.
+  for (const std::string mode : {"WAL", "DELETE"}) {
+    TestTenant(*Start(), "doomed").Fill("confidential" + std::string(9000, '.') + "classified", 1);
+    Sql("PRAGMA journal_mode = " + mode);
+    Sql("DELETE FROM errsift_tenants");
+    ASSERT_TRUE(OnDisk("classified"));
+    const auto journal = Start();
+    EXPECT_FALSE(OnDisk("classified")) << mode;
+  }
 }
 
 TEST_F(EmbeddedJournal, AFailedWriteIsRetryableAndLeavesNoTrace) {
