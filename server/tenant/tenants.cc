@@ -60,7 +60,7 @@ absl::StatusOr<std::shared_ptr<Tenant>> Tenants::Load(const std::string& name, b
   const absl::MutexLock loading(&slot->loading);
   if (std::shared_ptr<Tenant> tenant = Find(name, false)) return tenant;
   absl::StatusOr<std::shared_ptr<Tenant>> tenant = Make(name, &journal_);
-  if (tenant.ok()) (*tenant)->Maintain(clock_());
+  if (tenant.ok() && limited) (*tenant)->Maintain(clock_());
   const absl::MutexLock lock(&mutex_);
   slot->counted = tenant.ok();
   if (!tenant.ok()) return tenant;
@@ -72,6 +72,7 @@ absl::StatusOr<std::shared_ptr<Tenant>> Tenants::Load(const std::string& name, b
 absl::Status Tenants::LoadAll() {
   ASSIGN_OR_RETURN(const std::vector<std::string> names, journal_.ListTenants());
   for (const std::string& name : names) RETURN_IF_ERROR(Load(name, false).status());
+  Maintain();  // It may write, so not before the whole store has proved sound.
   return absl::OkStatus();
 }
 

@@ -3,10 +3,13 @@
 import json
 import subprocess
 from collections.abc import Callable, Iterator
+from contextlib import closing
 
 import pytest
 from harness import ERRSIFTD, Server, cli, missing, need, wait_for
+from incidents import alerts_config, send_errors, send_history, triage
 from postgres import PASSWORD, Postgres, postgres_bin, unprivileged_folder
+from receivers import Webhook
 from stored_formats import calls
 from traffic import RECORDS_PER_BATCH, Traffic, batch, categories, force_snapshot, total
 
@@ -109,6 +112,43 @@ def test_settings_and_calls_reach_every_node(nodes: list[Server]) -> None:
     assert (
         nodes[1].client.call("LocateRootCause", tenant="shop")["candidates"][0]["service"] == "db"
     )
+
+
+def test_rules_and_triage_reach_every_node(nodes: list[Server]) -> None:
+    one, other = (node.client for node in nodes)
+    lines = ["could not open the invoice", "could not open the receipt"]
+    other.call("IngestLogs", tenant="shop", lines=lines)
+    triage(one, "could not open the invoice", owner="ann", mute={})
+    found = other.call("ClusterWindow", tenant="shop")["categories"]
+    assert {c.get("triage", {}).get("owner") for c in found} == {"ann", None}
+
+    assert nodes[0].reload(
+        "defaults: {grouping: {rules: [{match: invoice|receipt, replace: pdf}]}}"
+    )
+    wait_for(lambda: len(categories(other)) == 1, "the rules")
+    other.call("IngestLogs", tenant="shop", lines=lines)
+    assert categories(one) == categories(other)
+    (merged,) = categories(other)
+    assert (merged["template"], merged["count"]) == ("could not open the pdf", "4")
+    assert merged["triage"]["owner"] == "ann"
+
+
+@pytest.mark.threads
+def test_a_webhook_fires_from_one_node_and_another_goes_on(new_server: NewServer, url: str) -> None:
+    with closing(Webhook()) as hook:
+        configs = [alerts_config({"webhook": hook.url}, labels={"node": n}) for n in range(2)]
+        nodes = [new_server("--journal", url, config=config).start() for config in configs]
+        for node in nodes:
+            send_history(node.client)
+        for n, error in enumerate(["ledger", "queue"]):
+            send_errors(nodes[n].client, error)
+            hook.await_alerts(n + 1)
+        leader = int(hook.alerts()[0]["labels"]["node"])
+        nodes[leader].stop()
+        triage(nodes[1 - leader].client, "ledger", mute={})
+        hook.await_alerts(3)
+        assert hook.heard() == [("firing", "ledger"), ("firing", "queue"), ("resolved", "ledger")]
+        assert [int(a["labels"]["node"]) for a in hook.alerts()] == [leader, leader, 1 - leader]
 
 
 def test_a_store_moves_into_a_cluster_and_out_again(

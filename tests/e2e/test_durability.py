@@ -118,8 +118,11 @@ def claim_a_newer_format(store: Path) -> None:
 def test_a_bad_store_stops_the_start_untouched(
     server: Server, harm: Callable[[Path], object], cause: str
 ) -> None:
+    server.client.call("IngestLogs", tenant="a-sound-one", lines=["ERROR the oven is cold"])
     list(server.client.raw("IngestLogs", [batch("p", n) for n in range(20)]))
     server.stop()
+    # The tenant that loads first has new settings to store.
+    server.config_path.write_text("defaults: {levels: all}")
     harm(server.data_dir / "journal.db")
     before = files(server.data_dir)
     assert cause in server.failed_start()
