@@ -9,9 +9,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "core/rootcause/log_symptoms.h"
 #include "core/rootcause/paper_features.h"
 #include "core/rootcause/paper_models.h"
-#include "core/rootcause/symptoms.h"
 
 namespace errsift {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -41,6 +42,13 @@ struct CallSample {
 
 using CallSeries = std::vector<CallSample>;
 using MetricSeries = std::vector<float>;
+
+template <typename ValueAt>
+MetricSeries ByStep(size_t steps, ValueAt value_at) {
+  MetricSeries values(steps);
+  for (size_t step = 0; step < steps; ++step) values[step] = static_cast<float>(value_at(step));
+  return values;
+}
 
 // One field of each sample, with gaps.
 MetricSeries MetricOf(const CallSeries& series, float CallSample::*field);

@@ -1,6 +1,7 @@
 #include "core/rootcause/walked_graph.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/rootcause/shift.h"
@@ -54,6 +55,23 @@ bool KeepsChanging(const CallSeries& series) {
 
 }  // namespace
 
+MetricSeries FieldOf(const FlowSeries& flows, float Flow::*field) {
+  return ByStep(flows.size(), [&](size_t t) { return flows[t].*field; });
+}
+
+double UsualLatencyMs(const FlowSeries& flows) {
+  double requests = 0, total_ms = 0;
+  for (const Flow& flow : flows) {
+    requests += flow.timed_requests;
+    total_ms += flow.usual_ms;
+  }
+  return requests > 0 ? total_ms / requests : 0;
+}
+
+float LogSlowdown(const Flow& flow, float excess_ms) {
+  return flow.usual_ms > 0 ? std::log(std::max(0.2F, 1 + excess_ms / flow.usual_ms)) : kGap;
+}
+
 WalkedGraph::WalkedGraph(const CallStore& store, const StepFrame& frame, const std::string& entry)
     : store_(store), frame_(frame) {
   const auto reach = [&](const std::string& name) {
@@ -82,6 +100,12 @@ int WalkedGraph::Intern(const std::string& name) {
 int WalkedGraph::Find(const std::string& name) const {
   const auto found = ids_.find(name);
   return found == ids_.end() ? kOutside : found->second;
+}
+
+bool WalkedGraph::LeadsDown(const Edge& edge) const {
+  if (edge.caller == kOutside) return false;
+  const int rank = services_[edge.caller].rank;
+  return rank >= 0 && rank < services_[edge.callee].rank;
 }
 
 void WalkedGraph::ReadEdgesInto(int service) {

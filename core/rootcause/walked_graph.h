@@ -25,6 +25,14 @@ struct Flow {
 };
 using FlowSeries = std::vector<Flow>;
 
+MetricSeries FieldOf(const FlowSeries& flows, float Flow::*field);
+
+// The mean usual latency over the steps; 0 if it is not measured.
+double UsualLatencyMs(const FlowSeries& flows);
+
+// The logarithm of how many times its usual time a flow took, given its excess.
+float LogSlowdown(const Flow& flow, float excess_ms);
+
 class WalkedGraph {
  public:
   static constexpr int kOutside = -1;
@@ -66,6 +74,10 @@ class WalkedGraph {
   size_t edge_count() const { return edges_.size(); }
   // The service's id, or kOutside if it was not reached.
   int Find(const std::string& name) const;
+
+  // Whether an edge goes on from a service reached earlier. Following such edges back always ends
+  // at the entry.
+  bool LeadsDown(const Edge& edge) const;
 
   // Over the known edges among those given.
   FlowSeries Sum(std::span<const int> edges) const;

@@ -1,0 +1,24 @@
+// Moves most of a symptom's weight to another service where that one explains it better.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "core/rootcause/findings.h"
+
+namespace errsift {
+
+// A part of a symptom's weight, held against a service.
+struct Claim {
+  size_t symptom;
+  double weight;
+};
+
+// By service.
+using Claims = std::map<int, std::vector<Claim>>;
+
+// `weights` is by symptom.
+Claims HandOverSymptoms(const Findings& findings, std::vector<double> weights);
+
+}  // namespace errsift
