@@ -33,10 +33,18 @@ rules:
   - at: passw passphrase passcode secret
     match: '(?i)(?:passw(?:or)?d|passphrase|passcode|secret){suffix}{is}'
     then: password
-  - words: pass pwd pin cvv cvc otp psk
-    match: '(?i)(?:pass|pin(?:_?code)?|cv[vc]2?|otp|psk|pwd){is}'
+  - words: pass pin cvv cvc otp psk
+    match: '(?i)(?:pass|(?:pin|otp|cv[vc]2?)(?:[_-]?code)?|psk){is}'
     then: password
     unless: '/[\w./<*>-]*|\d\d?'
+  - at: pwd bindpw rootpw
+    match: '(?i)(?:pwd|[a-z]{4}pw){suffix}{is}'
+    then: password
+    unless: '/[\w./<*>-]*'
+  - at: pass
+    after: db sql admin root user store key smtp mail ftp ssh
+    match: '(?i)pass{is}'
+    then: password
   - at: 密码 口令
     match: '(?:\xe5\xaf\x86\xe7\xa0\x81|\xe5\x8f\xa3\xe4\xbb\xa4){is}'
     then: password
@@ -61,9 +69,9 @@ rules:
     match: '(?i)key(?: is| provided:)? \\*["'']?([\w+/-]{10,}=*)'
     unless: '[A-Za-z_-]*'
   - at: password
-    match: '(?i)password(?: is| was)? (?:\\*["'']([^\s"''\\]+))'
+    match: '(?i)password(?: is| was)? \\*["'']([^\s"''\\,:)}\]][^"''\\\r\n]*)'
   - at: password
-    match: '(?i)password(?: is| was)? ([a-z]*[0-9!@#$%^&*][^\s"'',]*)'
+    match: '(?i)password(?: is| was| for (?:user )?[^\s:]{1,64}(?::| is))?[ \t]([a-z]*[0-9!@#$%^&*][^\s"'',]*)'
     unless: '\d{1,3}\W?'
   - at: <password <passwd <secret <token <apikey <api_key :password
     match: '(?i).(?:passw(?:or)?d|secret|token|api_?key)(?: [^<>:]*(?::[^<>:p][^<>:]*)*)?>(?:<!\[CDATA\[)?([^<]+)'
@@ -97,9 +105,9 @@ rules:
     unless: '[^=:]*'
 
   # Command lines.
-  - at: -pass -pwd -secret -token -api-key -apikey -access-key
+  - at: -pass -pwd -secret -token -api-key -apikey -access-key -storepass -keypass
     back: '-'
-    match: '(?i)--?(?:[a-z]+-)*(?:pass(?:word|wd|phrase)?|pwd|secret(?:-key)?|token|api-?key|access-key)(?: +|\\*["''], ?)'
+    match: '(?i)--?(?:[a-z][a-z0-9]*-)*(?:(?:store|key)?pass(?:word|wd|phrase)?|pwd|secret(?:-key)?|token|api-?key|access-key)(?: +|\\*["''], ?)'
     then: password
     unless: '--?[a-z-]+'
   - words: mysql mariadb
@@ -127,6 +135,8 @@ rules:
     match: '(?i)jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,128})@'
   - at: hooks.slack.com/ /api/webhooks/
     match: '(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]+)'
+  - at: /bot
+    match: '/bot(\d{5,16}:[\w-]{20,})'
 
   # Secrets that their own form gives away.
   - at: '-----begin'
@@ -139,10 +149,12 @@ rules:
   - words: ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox npm_ pypi- hvs. shpat_ whsec_ sk_live_ sk_test_ rk_live_ sk- sg. hf_
     match: '(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|shpat_|whsec_|[sr]k_(?:live|test)_)[\w-]{6,}|(?:npm_|hf_)[A-Za-z0-9]{30,}|(?:pypi-|hvs\.|sk-|SG\.)[\w-]{20,}(?:\.[\w-]{20,})?'
     unless: '(?:sk|pypi)-[a-z-]*'
+  - words: dop_v1_ xapp- gocspx- dckr_pat_ glsa_ glrt- gldt- pmak- nrak- atatt
+    match: '(?:dop_v1_|xapp-\d-|GOCSPX-|dckr_pat_|glsa_|gl[rd]t-|PMAK-|NRAK-|ATATT)[\w=-]{16,}'
 
   # This rule comes last, as it gives way to the others.
   - kind: emails
     at: '@'
-    back: ._%+-
-    match: '(?:[\w.%+-]|[\xc3-\xd7][\x80-\xbf])+@(?:(?:[A-Za-z0-9-]|[\xc3-\xd7][\x80-\xbf])+\.)+[A-Za-z]{2,}\b'
-    unless: 'git@.*|.*\.(?:service|socket|slice|timer|png|jpg|js|java)'
+    back: ._%+-'
+    match: '(?:[bu]?''+)?((?:[\w.%+''-]|[\xc3-\xd7][\x80-\xbf])+@(?:(?:[A-Za-z0-9-]|[\xc3-\xd7][\x80-\xbf])+\.)+[A-Za-z]{2,})\b'
+    unless: 'git@.*|.*@v?\d+\.\d+\.\d+.*|.*\.(?:service|socket|slice|timer|png|jpg|js|java)'
