@@ -106,9 +106,12 @@ std::string FormatCandidate(int rank, const v1::RootCauseCandidate& candidate,
                       FormatTime(candidate.onset(), zone, "%H:%M"), candidate.score());
   for (const v1::RootCauseEvidence& evidence : candidate.evidence()) {
     const std::string unit = evidence.unit().empty() ? "" : " " + Printable(evidence.unit());
-    absl::StrAppendFormat(&text, "    %s  %s: %s -> %s%s (%.1f sigma)\n", PlotEvidence(evidence),
+    // A baseline that never varied gives no deviation.
+    const std::string sigma =
+        evidence.deviation() == 0 ? "" : absl::StrFormat(" (%.1f sigma)", evidence.deviation());
+    absl::StrAppendFormat(&text, "    %s  %s: %s -> %s%s%s\n", PlotEvidence(evidence),
                           Printable(evidence.metric()), FormatFigure(evidence.baseline()),
-                          FormatFigure(evidence.observed()), unit, evidence.deviation());
+                          FormatFigure(evidence.observed()), unit, sigma);
   }
   for (const v1::RootCauseCategory& category : candidate.categories()) {
     const std::string usual =
