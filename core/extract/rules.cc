@@ -149,6 +149,12 @@ std::string Rules::Redact(std::string_view text) const {
   return settings_->redact ? settings_->redact(text) : std::string(text);
 }
 
+std::string Rules::RedactName(std::string_view name) const {
+  const size_t at = name.find_first_of("@:= ");
+  if (at == std::string_view::npos || name[at] != '@') return Redact(name);
+  return Redact(name.substr(0, at)) + "@" + Redact(name.substr(at + 1));
+}
+
 bool Rules::has_secret_patterns() const { return !settings_->secret_finder.rules().empty(); }
 
 bool Rules::MatchesSecretPattern(std::string_view text) const {

@@ -38,6 +38,8 @@ class Rules {
   uint64_t fingerprint() const { return fingerprint_; }
 
   std::string Redact(std::string_view text) const;
+  // For a service or a release, where "orders@db.example.com" is no e-mail address.
+  std::string RedactName(std::string_view name) const;
   bool has_secret_patterns() const;
   bool MatchesSecretPattern(std::string_view text) const;
 

@@ -1,6 +1,8 @@
 #include "core/extract/steps.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "core/base/record.h"
 #include "core/base/text.h"
@@ -31,6 +33,20 @@ void Shorten(std::string& text) {
   tag.append(kTagOpen).append("cut ");
   tag.append(std::to_string(StableHash(std::string_view(text).substr(begin, size))));
   text.replace(begin, size, tag.append(kTagClose).append(" "));
+}
+
+// The runs of letters, without the marks that redaction leaves.
+std::vector<std::string_view> SortedWords(std::string_view text) {
+  const auto is_letter = [](char byte) { return IsLetter(byte) || (byte & 0x80) != 0; };
+  std::vector<std::string_view> words;
+  for (auto end = text.begin(); end != text.end();) {
+    const auto begin = std::find_if(end, text.end(), is_letter);
+    end = std::find_if_not(begin, text.end(), is_letter);
+    const std::string_view word(begin, end);
+    if (!word.empty() && word != "redacted") words.push_back(word);
+  }
+  std::ranges::sort(words);
+  return words;
 }
 
 }  // namespace
@@ -71,6 +87,7 @@ MessageShape ExtractionSteps::PrepareAndShape(std::string_view message) {
   }
   payload_code_ = {};
   if (rules_.profile() == Profile::kPaper) {
+    source_ = message;
     const std::string_view shape = PaperShape(message, reduced_);
     return {shape, StableHash(shape)};
   }
@@ -98,9 +115,23 @@ std::string_view ExtractionSteps::CodeAt(size_t ordinal) const {
   return IsCode(value) ? value : payload_code_;
 }
 
+// The shape may have lost the key that marks a secret, as "s3_password=word" becomes "0=word". So
+// where redacting the message removes a word that redacting its shape leaves, the former decides.
+std::string ExtractionSteps::RedactShape(std::string_view shape) const {
+  std::string by_shape = rules_.Redact(shape);
+  std::string message = rules_.Redact(source_);
+  if (message == source_) return by_shape;
+  std::string buffer;
+  std::string by_message = rules_.Redact(rules_.profile() == Profile::kPaper
+                                             ? PaperShape(message, buffer)
+                                             : ShapeScanner().Scan(Padded(message)).text);
+  if (std::ranges::includes(SortedWords(by_message), SortedWords(by_shape))) return by_shape;
+  return by_message;
+}
+
 std::string_view ExtractionSteps::Template(std::string_view shape) {
   Watch("shape", "values shrink to a stand-in", shape);
-  const std::string redacted = RepairUtf8(rules_.Redact(shape));
+  const std::string redacted = RepairUtf8(RedactShape(shape));
   if (rules_.profile() == Profile::kPaper) {
     if (watcher_) {
       for (const RewriteStep& step : ExplainPaperTemplate(redacted))

@@ -54,6 +54,7 @@ class ExtractionSteps {
   std::string_view WithoutSecrets(std::string_view message);
   MessageShape PrepareAndShape(std::string_view message);
   std::string_view CodeAt(size_t ordinal) const;
+  std::string RedactShape(std::string_view shape) const;
   void MaskLines(std::string_view text);
   void Watch(std::string_view step, std::string_view rule, std::string_view text) const;
 

@@ -126,10 +126,15 @@ class Collector::State {
     Samples samples;   // not yet redacted
   };
 
+  std::string SafeName(std::string_view name) const {
+    if (name.empty()) return {};
+    return CleanName(rules_.RedactName(CutUtf8(name, kMaxNameBytes + kCutMargin)));
+  }
+
   uint32_t Name(std::string_view name) {
     const auto [entry, added] = names_.try_emplace(ToAbsl(name), delta_.names_size());
     if (added) {
-      delta_.add_names(CleanName(name));
+      delta_.add_names(SafeName(name));
       bytes_ += 128 + 2 * name.size();
     }
     return entry->second;
@@ -186,8 +191,8 @@ class Collector::State {
     sample->set_level(static_cast<uint32_t>(record.level));
     sample->set_text(text.data(), text.size());
     sample->set_cut(record.cut || text.size() < record.message.size());
-    if (!service.empty()) sample->set_service(CleanName(service));
-    if (!release.empty()) sample->set_release(CleanName(release));
+    if (!service.empty()) sample->set_service(SafeName(service));
+    if (!release.empty()) sample->set_release(SafeName(release));
     if (!record.trace_id.empty()) sample->set_trace_id(CleanName(record.trace_id));
 
     bytes_ -= SampleBytes(samples);

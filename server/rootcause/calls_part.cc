@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "core/base/status.h"
 #include "errsift/store/v1/calls.pb.h"
 
@@ -72,12 +71,6 @@ absl::StatusOr<CallStore::Contents> DecodeCalls(std::string_view bytes) {
   return contents;
 }
 
-// A database or queue may be named by its URL or connection string, password and all. Other names
-// stay as they are, because they must match those in the logs.
-void RedactConnectionString(const Rules& rules, std::string& name) {
-  if (absl::StrContains(name, "://") || absl::StrContains(name, "=")) name = rules.Redact(name);
-}
-
 }  // namespace
 
 absl::StatusOr<int> CallsPart::Apply(const JournalMoment& moment, std::string_view body) {
@@ -113,9 +106,10 @@ void SubmitCalls(Tenant& tenant, CallBatch batch, const BatchId& id,
                  std::function<void(const absl::StatusOr<bool>& duplicate)> done) {
   CallStore::Contents contents{.tracks = std::move(batch).Finish()};
   const std::shared_ptr<const Rules> rules = tenant.settings()->rules();
+  // A database or queue may be named by its URL or connection string, password and all.
   for (CallTrack& track : contents.tracks) {
-    RedactConnectionString(*rules, track.caller);
-    RedactConnectionString(*rules, track.callee);
+    track.caller = rules->RedactName(track.caller);
+    track.callee = rules->RedactName(track.callee);
   }
   const absl::Status room = tenant.part<CallsPart>().calls().Admit(contents.tracks);
   if (!room.ok()) return done(room);

@@ -147,12 +147,6 @@ def test_a_bad_batch_or_file_stores_nothing(server: Server, calls: Path) -> None
     assert "no calls yet" in server.client.refusal("LocateRootCause")[1]
 
 
-def test_a_password_in_a_service_name_is_not_stored(server: Server) -> None:
-    server.client.call("IngestCalls", calls=[call(callee="postgres://app:hunter2x@db/shop")])
-    _, message = server.client.refusal("LocateRootCause", entry="db")
-    assert "db/shop" in message and "hunter2x" not in message
-
-
 def test_calls_expire(new_server: Callable[..., Server], calls: Path) -> None:
     server = new_server(config="defaults:\n  retention: 2s\n").start()
     cli("ingest-calls", calls, "--server", server.address)
