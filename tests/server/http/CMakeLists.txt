@@ -1,0 +1,1 @@
+errsift_fuzzer(http SOURCES http_fuzzer.cc DEPS errsift_http_server)
