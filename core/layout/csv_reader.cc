@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
+#include "core/layout/quoted.h"
 
 namespace errsift {
 namespace {
@@ -22,13 +23,10 @@ const char* SplitCells(const char* p, const char* limit, char delimiter,
   for (;; ++p) {
     const char* const start = p = scan::SkipSpaces(p);
     if (*p == '"') {
-      const auto next_quote = [&](const char* from) {
-        return static_cast<const char*>(std::memchr(from, '"', limit - from));
-      };
-      const char* quote = next_quote(p + 1);
-      while (quote != nullptr && quote[1] == '"') quote = next_quote(quote + 2);
-      open_quote |= quote == nullptr;
-      const char* after = quote == nullptr ? nullptr : scan::SkipSpaces(quote + 1);
+      const size_t size = FindClosingQuote({p + 1, limit}, '"');
+      const bool closed = size != std::string_view::npos;
+      open_quote |= !closed;
+      const char* after = closed ? scan::SkipSpaces(p + size + 2) : nullptr;
       if (after != nullptr && (*after == delimiter || *after == '\n')) p = after;
     }
     p = scan::FindAny(p, delimiter);
@@ -41,23 +39,23 @@ const char* SplitCells(const char* p, const char* limit, char delimiter,
   }
 }
 
-std::string_view UnquoteCell(std::string_view cell, std::string& buffer) {
+std::string_view WithoutQuotes(std::string_view cell) {
   cell = scan::TrimRight(cell);
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return cell;
-  cell = scan::Trim(cell.substr(1, cell.size() - 2));
-  if (!scan::Contains(cell, "\"\"")) return cell;
-  buffer.clear();
-  for (size_t at = 0; (at = cell.find("\"\"")) != std::string_view::npos;
-       cell.remove_prefix(at + 2)) {
-    buffer.append(cell.substr(0, at + 1));
-  }
-  return buffer.append(cell);
+  return scan::Trim(cell.substr(1, cell.size() - 2));
 }
 
-// A name that is safe to print and to join into a spec.
+std::string_view UnquoteCell(std::string_view written, std::string& buffer) {
+  const std::string_view cell = WithoutQuotes(written);
+  if (cell.data() == written.data() || !scan::Contains(cell, "\"")) return cell;
+  buffer.resize(std::max(buffer.size(), cell.size() + 2 * kPadding));
+  const char* const end = UnescapeSimply(cell, '"', buffer.data());
+  return end == nullptr ? cell : std::string_view(buffer.data(), end);
+}
+
+// A name that is safe to print and to join into a spec. `cell` needs no padding.
 std::string ColumnName(std::string_view cell) {
-  std::string buffer;
-  std::string name(UnquoteCell(cell, buffer).substr(0, kLongestColumnName));
+  std::string name(WithoutQuotes(cell).substr(0, kLongestColumnName));
   for (char& c : name) {
     if (!scan::IsNameByte(c) && !scan::Contains(" @$()", {&c, 1})) c = '_';
   }

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/base/text.h"
+#include "core/layout/quoted.h"
 #include "simdjson.h"
 
 namespace errsift {
@@ -22,42 +23,6 @@ constexpr int kEnvelopeRank = 1 << 13;  // more than there are field names
 std::string_view WrittenString(ondemand::value& value) {
   const std::string_view token = scan::TrimRight(value.raw_json_token());
   return token.size() < 2 ? std::string_view() : token.substr(1, token.size() - 2);
-}
-
-// Undoes the two-byte escapes, and returns the end of the result; null if there is another kind.
-// `out` has 64 bytes to spare. A message that holds JSON has an escape every few bytes, and there
-// this is three times as fast as simdjson, which reloads its block after each.
-char* UnescapeSimply(std::string_view written, char* out) {
-  static constexpr auto kMeanings = [] {
-    std::array<char, 256> meanings{};
-    for (const char* pair : {"\"\"", "\\\\", "//", "n\n", "t\t", "r\r"}) {
-      meanings[static_cast<uint8_t>(pair[0])] = pair[1];
-    }
-    return meanings;
-  }();
-  constexpr size_t kBlock = 64;
-  const char* from = written.data();  // the first byte not yet written
-  const char* const end = from + written.size();
-  for (const char* block = from; block < end; block += kBlock) {
-    const char* const block_end = std::min(block + kBlock, end);
-    uint64_t escapes = scan::Mask32(block, '\\') | uint64_t{scan::Mask32(block + 32, '\\')} << 32;
-    escapes &= ~uint64_t{0} >> (block + kBlock - block_end);
-    for (escapes &= ~static_cast<uint64_t>(from > block); escapes != 0;) {
-      const int at = std::countr_zero(escapes);
-      escapes &= ~(uint64_t{3} << at);
-      const char meaning = kMeanings[static_cast<uint8_t>(block[at + 1])];
-      if (meaning == 0) return nullptr;
-      std::memcpy(out, from, kBlock);
-      out += block + at - from;
-      *out++ = meaning;
-      from = block + at + 2;
-    }
-    if (from >= block_end) continue;
-    std::memcpy(out, from, kBlock);
-    out += block_end - from;
-    from = block_end;
-  }
-  return out;
 }
 
 // A key as it is written. Known names have no escapes, so the first quote ends it.
@@ -125,7 +90,7 @@ class JsonFields::Parser {
     const std::string_view written = WrittenString(value);
     if (written.find('\\') == std::string_view::npos) return written;
     char* const start = unescaped_.data() + unescaped_size_;
-    if (const char* end = UnescapeSimply(written, start)) {
+    if (const char* end = UnescapeSimply(written, '\\', start)) {
       unescaped_size_ += end - start;
       return {start, end};
     }

@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "core/base/text.h"
+#include "core/layout/quoted.h"
 
 namespace errsift {
 namespace {
@@ -15,7 +16,7 @@ struct LogfmtPair {
   const char* end = nullptr;
 };
 
-std::optional<LogfmtPair> LogfmtPairAt(const char* p) {
+std::optional<LogfmtPair> LogfmtPairAt(const char* p, const char* line_end) {
   const char* equals = scan::FindAny(p, '=', ' ', '"');
   if (*equals != '=' || equals == p) return std::nullopt;
   LogfmtPair pair{.key = {p, equals}};
@@ -32,13 +33,10 @@ std::optional<LogfmtPair> LogfmtPairAt(const char* p) {
     pair.value = {value, pair.end};
     return pair;
   }
-  const char* quote = ++value;
-  while (*(quote = scan::FindAny(quote, '"', '\\')) == '\\') {
-    pair.escaped = true;
-    quote += quote[1] == '\n' ? 1 : 2;
-  }
-  pair.value = {value, quote};
-  pair.end = quote + (*quote == '"');
+  const std::string_view rest(value + 1, line_end);
+  pair.value = rest.substr(0, FindClosingQuote(rest, '\\'));
+  pair.escaped = scan::Contains(pair.value, "\\");
+  pair.end = rest.data() + std::min(pair.value.size() + 1, rest.size());
   return pair;
 }
 
@@ -48,12 +46,16 @@ bool LogfmtFields::Collect(std::string_view line, FieldCollector& collector) {
   collector.Start(line);
   unescaped_.clear();
   const char* p = line.data();
-  while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p)) {
+  while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p, line.data() + line.size())) {
     const Field field = collector.Find(pair->key);
     std::string_view value = pair->value;
     if (pair->escaped && field.role >= FieldRole::kMessage && field.role != FieldRole::kOther) {
-      std::string& text = unescaped_.emplace_back();
-      if (absl::CUnescape(ToAbsl(value), &text)) value = text;
+      std::string& text = unescaped_.emplace_back(value.size() + 2 * kPadding, '\0');
+      if (const char* end = UnescapeSimply(value, '\\', text.data())) {
+        value = {text.data(), end};
+      } else if (absl::CUnescape(ToAbsl(value), &text)) {
+        value = text;
+      }
     }
     collector.Offer(field, value);
     p = scan::SkipSpaces(pair->end);
@@ -65,7 +67,7 @@ bool LogfmtFields::Collect(std::string_view line, FieldCollector& collector) {
 std::string_view LogfmtFields::Rest(std::string_view line, FieldCollector& collector) {
   rest_.clear();
   const char* p = line.data();
-  while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p)) {
+  while (const std::optional<LogfmtPair> pair = LogfmtPairAt(p, line.data() + line.size())) {
     const char* next = scan::SkipSpaces(pair->end);
     if (collector.Find(pair->key).role > FieldRole::kLevel) rest_.append(p, next);
     p = next;

@@ -5,19 +5,12 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/layout/newlines.cc"
 #include "hwy/foreach_target.h"
+// These must follow foreach_target.h.
+#include "core/layout/block_masks.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace errsift::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <typename D>
-HWY_INLINE uint64_t MaskBits(D d, hn::Mask<D> mask) {
-  uint64_t bits = 0;
-  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
-  return bits;
-}
 
 struct NewlineMasks {
   uint64_t newline = 0;
@@ -25,16 +18,7 @@ struct NewlineMasks {
 };
 
 HWY_INLINE NewlineMasks NewlineMasksOf(const char* block) {
-  const hn::CappedTag<uint8_t, 64> d;
-  NewlineMasks masks;
-  HWY_UNROLL(4)
-  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
-    const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(block) + i);
-    const auto is = [&](uint8_t c) HWY_ATTR { return hn::Eq(bytes, hn::Set(d, c)); };
-    masks.newline |= MaskBits(d, is('\n')) << i;
-    masks.control |= MaskBits(d, hn::Or(hn::Or(is(0x1B), is(0)), is('\r'))) << i;
-  }
-  return masks;
+  return {BlockMask(block, '\n'), BlockMask(block, 0x1B, 0, '\r')};
 }
 
 NewlineCount FindNewlinesKernel(const char* text, size_t from, size_t to, uint32_t* out) {

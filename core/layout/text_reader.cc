@@ -257,6 +257,7 @@ void TextReader::ForEachBorder(const Lines& lines, Search search, BorderSink sin
   // Lines to pass before the context can be trusted: a part of a line, then a whole one.
   int unknown = sure && !search.aligned ? 2 : 1;
   bool complete = false;
+  bool before_first = true;
   LineContext context;
   Head& head = heads_[0];
   for (size_t line = 0; line < lines.size(); ++line) {
@@ -267,10 +268,14 @@ void TextReader::ForEachBorder(const Lines& lines, Search search, BorderSink sin
     const bool trusted = unknown == 0;
     unknown = std::max(unknown - 1, 0);
     complete = has_header && head.structured();
+    // A banner is known by the record below it, so the two stay together.
+    const bool below_banner =
+        search.aligned && before_first && line < kMostLooseLines && has_headers();
+    before_first &= !has_header;
     if (has_header) {
       if (!JoinsAbove(lines, line, head)) {
         loose_lines = 0;
-        if (trusted && !sink(line)) return;
+        if (trusted && !below_banner && !sink(line)) return;
       }
       line = AfterHeader(lines, line, head) - 1;
     } else if (trusted) {

@@ -148,7 +148,8 @@ Lines Unwrapper::Unwrap(const Lines& lines) {
       if (!in_line) origins_.push_back(piece.origin);
       text_.append(piece.text);
       // Only JSON can hide a newline inside a line.
-      if (wrappers_.back() == Wrapper::kDocker || wrappers_.size() > 1) {
+      if ((wrappers_.back() == Wrapper::kDocker || wrappers_.size() > 1) &&
+          scan::Contains(piece.text, "\n")) {
         piece.origin.cuttable = false;
         origins_.insert(origins_.end(), std::ranges::count(piece.text, '\n'), piece.origin);
       }

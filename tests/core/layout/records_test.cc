@@ -173,6 +173,7 @@ TEST(Records, AreSettledOnceNoLineCanContinueThem) {
                        BuiltInLayouts().Open(spec).value()->SettledSize(PaddedText(text).view()));
   };
   EXPECT_EQ(settled("bracket", kErrorLine + "a\n" + kErrorLine + "b\nc\n"), kErrorLine + "a\n");
+  EXPECT_EQ(settled("bracket", "Shop 2.1\n" + kErrorLine + "a\n"), "");
   EXPECT_EQ(settled("json", "{\"msg\":\"a\"}\n{\"ms"), "{\"msg\":\"a\"}\n");
   EXPECT_EQ(settled("csv(level,message)", "info,a\ninfo,\"b\n"), "info,a\n");
 }

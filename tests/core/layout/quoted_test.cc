@@ -1,0 +1,68 @@
+#include "core/layout/quoted.h"
+
+#include <optional>
+#include <random>
+
+#include "gtest/gtest.h"
+#include "hwy/targets.h"
+#include "tests/core/layout/reading.h"
+
+namespace errsift {
+namespace {
+
+size_t ClosingQuoteByBytes(std::string_view text, char escape) {
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == escape && (escape != '"' || text.substr(i).starts_with("\"\""))) {
+      ++i;
+    } else if (text[i] == '"') {
+      return i;
+    }
+  }
+  return std::string_view::npos;
+}
+
+std::optional<std::string> UnescapeByBytes(std::string_view text, char escape) {
+  const std::string_view written = escape == '"' ? "\"" : "\"\\/ntr";
+  std::string out;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != escape) {
+      out += text[i];
+      continue;
+    }
+    if (++i == text.size() || written.find(text[i]) == std::string_view::npos) return std::nullopt;
+    out += std::string_view("\"\\/\n\t\r")[written.find(text[i])];
+  }
+  return out;
+}
+
+TEST(QuotedText, IsReadAsByteByByteWithEveryInstructionSet) {
+  std::mt19937 random(7733);
+  const int64_t supported = hwy::SupportedTargets();
+  for (const int64_t target : {HWY_AVX3_DL, HWY_AVX2, HWY_SSE4, HWY_STATIC_TARGET}) {
+    if ((supported & target) == 0) continue;
+    hwy::SetSupportedTargetsForTest(target);
+    for (int round = 0; round < 2000; ++round) {
+      const char escape = round % 2 == 0 ? '"' : '\\';
+      std::string text;
+      for (size_t left = random() % 120; left > 0; --left) {
+        if (random() % 100 == 0) text += "\"\\"[random() % 2];
+        if (random() % 2 == 0) {
+          text += "an t"[random() % 4];
+        } else {
+          text.append({escape, escape == '"' ? '"' : "\"\\\\/ntr"[random() % 7]});
+        }
+      }
+      const PaddedText padded(text);
+      ASSERT_EQ(FindClosingQuote(padded.view(), escape), ClosingQuoteByBytes(text, escape)) << text;
+      std::vector<char> out(text.size() + 2 * kPadding);
+      char* const end = UnescapeSimply(padded.view(), escape, out.data());
+      ASSERT_EQ(end == nullptr ? std::nullopt : std::optional(std::string(out.data(), end)),
+                UnescapeByBytes(text, escape))
+          << text;
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace errsift
