@@ -63,7 +63,8 @@ std::string WithSlots(std::string_view text, std::span<const SlotLearner::Slot> 
   std::string masked;
   size_t copied = 0;
   for (const SlotLearner::Slot& slot : slots) {
-    masked.append(text.substr(copied, slot.begin - copied));
+    if (slot.end <= copied) continue;  // a phrase may hold an earlier slot
+    masked.append(text.substr(copied, slot.begin - std::min<size_t>(copied, slot.begin)));
     if (!masked.ends_with(kMask)) masked.append(kMask);
     copied = slot.end + (text.substr(slot.end).starts_with(kMask) ? kMask.size() : 0);
   }

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <tuple>
 
 #include "core/extract/sorted.h"
 
 namespace errsift {
 namespace {
+
+constexpr size_t kLongestPhrase = 5;  // in tokens
 
 // What a place holds.
 struct Filler {
@@ -27,7 +30,9 @@ Filler ReadFiller(std::span<const Token> tokens) {
   if (tokens.size() > 1) {
     filler.kind = Token::kName;
     const bool person = first.surname && tokens.size() < kLongestUnspacedName;
-    filler.evidence = person ? kOneOfTwo : std::max<int>(first.evidence, kOneOfFive);
+    filler.evidence = person                       ? kOneOfTwo
+                      : first.kind == Token::kName ? Evidence{first.evidence}
+                                                   : kOneOfFive;
   }
   return filler;
 }
@@ -47,15 +52,20 @@ uint8_t Variety(std::span<Filler> fillers) {
   return variety;
 }
 
+bool IsMask(const Token& token) { return token.kind == Token::kMasked; }
+
+bool IsMaskOrLikelyName(const Token& token) {
+  return IsMask(token) ||
+         (token.kind == Token::kName && !token.character && token.evidence >= kOneOfFive);
+}
+
 // How many tokens from `at` on are a mask or a likely name, or 0.
 size_t OpenSize(std::span<const Token> tokens, size_t at) {
   const auto is_unlisted_character = [tokens](size_t index) {
     return index < tokens.size() && tokens[index].character && tokens[index].kind == Token::kName;
   };
   const Token& token = tokens[at];
-  if (!token.character)
-    return token.kind == Token::kMasked ||
-           (token.kind == Token::kName && token.evidence >= kOneOfFive);
+  if (!token.character) return IsMaskOrLikelyName(token);
   if (!token.surname || is_unlisted_character(at - 1)) return 0;
   size_t size = 1;
   while (size < kLongestUnspacedName && is_unlisted_character(at + size)) ++size;
@@ -89,7 +99,8 @@ std::span<const SlotLearner::Slot> SlotLearner::SlotsOf(uint32_t row) const {
   return ItemsWithKey(slots_, row, &Slot::row);
 }
 
-// Each token that may be a value, and each few characters of unspaced text.
+// Each token that may be a value, each few characters of unspaced text, and each phrase: a few
+// names and masks, or a few words that start and end with a capital.
 void SlotLearner::FindSinglePlaces(std::span<const Token> tokens, uint32_t row,
                                    PlaceVisitor visit) {
   thread_local std::vector<uint64_t> suffixes;
@@ -106,6 +117,16 @@ void SlotLearner::FindSinglePlaces(std::span<const Token> tokens, uint32_t row,
         break;
       if (last > first && tokens[first].kind != Token::kName && token.kind != Token::kName)
         continue;
+      visit({MixHash(prefix, suffixes[last + 1]), row, static_cast<uint16_t>(first),
+             static_cast<uint8_t>(last + 1 - first)});
+    }
+    bool open = IsMaskOrLikelyName(tokens[first]);
+    const bool capital = tokens[first].capital && tokens[first].kind != Token::kFixed;
+    for (size_t last = first + 1;
+         (open || capital) && last < std::min(tokens.size(), first + kLongestPhrase); ++last) {
+      if (tokens[last].kind == Token::kFixed || tokens[last].character) break;
+      open = open && IsMaskOrLikelyName(tokens[last]);
+      if (!open && !(capital && tokens[last].capital)) continue;
       visit({MixHash(prefix, suffixes[last + 1]), row, static_cast<uint16_t>(first),
              static_cast<uint8_t>(last + 1 - first)});
     }
@@ -189,6 +210,11 @@ bool SlotLearner::RunRound(PlaceFinder find) {
 // Adds the siblings that hold values to `slots`, and the names that prove to be words to `words`.
 void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
                         std::vector<Place>& words) const {
+  // Phrases give no evidence. They only join a slot that single tokens show.
+  const auto first_phrase = std::partition(siblings.begin(), siblings.end(),
+                                           [this](const Place& place) { return !IsPhrase(place); });
+  const std::span<Place> phrases(first_phrase, siblings.end());
+  siblings = {siblings.begin(), first_phrase};
   thread_local std::vector<Filler> fillers;
   fillers.clear();
   for (const Place& place : siblings) fillers.push_back(ReadFiller(TokensAt(place)));
@@ -196,10 +222,10 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
     return std::tuple(filler.hash, filler.evidence, filler.kind, filler.after_noun);
   });
   DropRepeatedKeys(fillers, &Filler::hash);
-  if (fillers.size() < 2) return;
+  if (fillers.size() < (phrases.empty() ? 2 : 1)) return;
 
   // With one other word a name may well be the message's point, and with none it is.
-  const auto is_text = [](const Token& token) { return token.kind != Token::kMasked; };
+  const auto is_text = std::not_fn(IsMask);
   ptrdiff_t others = 2;
   for (const Place& place : siblings) {
     if (rows_[place.row].size() > 2U * place.size + 4) continue;  // no two masks are adjacent
@@ -209,7 +235,6 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
   if (others == 0) return;
   int64_t evidence = 0;
   int64_t count[Token::kFixed] = {};
-  int64_t sure_names = 0;
   bool after_noun = false;
   bool words_give_evidence = false;
   for (const Filler& filler : fillers) {
@@ -218,7 +243,6 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
                     ? std::min<int>(filler.evidence, kOneOfSix)
                     : filler.evidence;
     after_noun |= filler.after_noun;
-    sure_names += filler.kind == Token::kName && filler.evidence == kOneOfTwo;
     words_give_evidence |= filler.kind == Token::kWord && filler.evidence > 0;
   }
   const int64_t names = count[Token::kName];
@@ -232,10 +256,16 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
     }
     return;
   }
-  if (evidence < kEvidenceForSlot) return;
   constexpr int64_t kManyNames = 4;
-  const bool words_too = words_give_evidence || (after_noun && values >= 2 * listed) ||
-                         (names >= kManyNames && (names >= 2 * listed || sure_names > listed));
+  const bool many_names = evidence >= kEvidenceForSlot && names >= kManyNames;
+  for (const Place& phrase : phrases) {
+    const bool beside_mask = std::ranges::any_of(TokensAt(phrase), IsMask);
+    if (many_names || (beside_mask && count[Token::kMasked] > 0 && others > 1))
+      slots.push_back(phrase);
+  }
+  if (evidence < kEvidenceForSlot) return;
+  const bool words_too =
+      words_give_evidence || (after_noun && values >= 2 * listed) || (many_names && names > listed);
   const uint8_t variety = Variety(fillers);
   if (variety < 2) return;
   for (Place place : siblings) {
@@ -250,11 +280,15 @@ void SlotLearner::MaskSlots(std::vector<Place>& slots) {
   std::ranges::sort(slots, {}, [](const Place& place) {
     return std::tuple(place.row, -place.variety, place.size, place.first);
   });
+  std::vector<char> taken;
   for (auto slot = slots.begin(); slot != slots.end();) {
     const uint32_t row = slot->row;
+    taken.assign(rows_[row].size(), 0);
     for (; slot != slots.end() && slot->row == row; ++slot) {
       const std::span<Token> tokens = TokensAt(*slot);
-      if (std::ranges::find(tokens, Token::kMasked, &Token::kind) != tokens.end()) continue;
+      const std::span<char> wanted = std::span(taken).subspan(slot->first, slot->size);
+      if (std::ranges::count(wanted, 1) > 0) continue;
+      std::ranges::fill(wanted, 1);
       slots_.push_back({row, tokens.front().begin, tokens.back().end});
       for (Token& token : tokens)
         token = {Token::kMaskHash, token.begin, token.end, Token::kMasked};

@@ -53,6 +53,9 @@ class SlotLearner {
   bool RunRound(PlaceFinder find);
   std::vector<Place> SharedPlaces(PlaceFinder find) const;
   void Judge(std::span<Place> siblings, std::vector<Place>& slots, std::vector<Place>& words) const;
+  bool IsPhrase(const Place& place) const {
+    return place.size > 1 && !TokensAt(place)[0].character;
+  }
   void MaskSlots(std::vector<Place>& slots);
   std::span<Token> TokensAt(const Place& place) const {
     return rows_[place.row].subspan(place.first, place.size);

@@ -23,6 +23,28 @@ bool IsTitleCase(const Piece& piece) {
   return word.size() == 1 || !IsUpper(word[1]);
 }
 
+bool IsCommon(const Piece& piece) {
+  return piece.kind != Piece::kUnspaced &&
+         (piece.kind != Piece::kWord || (RolesOfWord(piece.text) & kVocabularyWord));
+}
+
+// "default/frontend" and "mail.acme.shop" name things although their parts are common words.
+bool IsQualifiedName(std::string_view word) {
+  if (const size_t slash = word.find('/'); slash != std::string_view::npos) {
+    return slash > 2 &&
+           !((RolesOfWord(word.substr(0, slash)) | RolesOfWord(word.substr(slash + 1))) &
+             kNeverValue);
+  }
+  return std::ranges::count(word, '.') >= 2 && std::ranges::none_of(word, IsUpper);
+}
+
+// Three syllables that start with a surname.
+bool IsKoreanName(std::string_view word) {
+  constexpr size_t kSyllableBytes = 3;
+  return word.size() == 3 * kSyllableBytes &&
+         (ListedRoles(word.substr(0, kSyllableBytes)) & kSurname);
+}
+
 bool IsKatakana(char32_t code) { return code >= 0x30A1 && code <= 0x30FF; }
 
 // Korean writes a name and its honorific as one word.
@@ -41,6 +63,11 @@ bool IntroducesSpeech(std::string_view word) {
 // "3 retries" is "1 retry".
 uint64_t HashSingular(std::string_view word) {
   if (word.ends_with("ies")) return StableHash(std::string(word.substr(0, word.size() - 3)) + 'y');
+  for (const std::string_view ending : {"ches", "shes", "sses", "xes"}) {
+    if (word.ends_with(ending) && word != "caches")
+      return StableHash(word.substr(0, word.size() - 2));
+  }
+  if (word.ends_with("ss")) return StableHash(word);
   return StableHash(word.substr(0, word.size() - (word.size() > 3 && word.ends_with('s') ? 1 : 0)));
 }
 
@@ -59,7 +86,7 @@ void TemplateReader::Read(std::string_view text) {
   kept_.clear();
   kept_fields_.clear();
   last_roles_ = roles_before_last_ = 0;
-  after_colon_ = false;
+  after_colon_ = in_cause_ = false;
   if (text.size() > UINT16_MAX) {
     tokens_.push_back({StableHash(text), 0, 0, Token::kFixed});
     return;
@@ -88,13 +115,12 @@ bool TemplateReader::HasFixedFormat() const {
 }
 
 void TemplateReader::ReadPieces(size_t begin, size_t end, bool with_fields) {
-  int braces = 0;
+  ColonFields colons(pieces_);
   for (size_t at = begin; at < end;) {
     const Piece& piece = pieces_[at];
-    braces = std::max(0, braces + piece.Is('{') - piece.Is('}'));
     if (piece.kind == Piece::kSpace) {
       ++at;
-    } else if (const size_t field_end = with_fields ? ReadField(at, braces > 0) : 0) {
+    } else if (const size_t field_end = with_fields ? ReadField(at, colons.Visit(at)) : 0) {
       at = field_end;
     } else if (piece.kind == Piece::kWord) {
       at = ReadWord(at, end);
@@ -123,8 +149,8 @@ bool TemplateReader::IsColonField(size_t at) const {
 }
 
 // Returns where the field at `at` ends, or 0 if there is none.
-size_t TemplateReader::ReadField(size_t at, bool in_braces) {
-  const auto field = FindKeyValue(pieces_, at, in_braces || IsColonField(at));
+size_t TemplateReader::ReadField(size_t at, bool colon_assigns) {
+  const auto field = FindKeyValue(pieces_, at, colon_assigns || IsColonField(at));
   if (!field) return 0;
   const std::string_view key = pieces_[field->key].text;
   const std::string_view value = TextOf(pieces_, field->value_begin, field->value_end);
@@ -159,7 +185,8 @@ size_t TemplateReader::ReadMark(size_t at, size_t end) {
   if (rest.starts_with(kFrameStart.substr(1)))
     return add_until(rest.find(' ', kFrameStart.size() - 1));
   if (mark == kTagOpen) return add_until(rest.find(kTagClose));
-  if (rest.starts_with("{}")) Add(MakeToken(mark, Token::kMasked), 0);
+  if (rest.starts_with("{}") || rest.starts_with("[]"))
+    Add(MakeToken(rest.substr(0, 2), Token::kMasked), 0);
   if (rest.starts_with("< ") || rest.starts_with("!=") ||
       (rest.starts_with("> ") && at > 0 && pieces_[at - 1].kind == Piece::kSpace)) {
     return add_until(1);
@@ -168,6 +195,7 @@ size_t TemplateReader::ReadMark(size_t at, size_t end) {
     return ReadQuote(at, close);
   if (mark == ":" || mark == "：") {
     after_colon_ = true;
+    in_cause_ |= (last_roles_ & kOutcomeWord) != 0;
   } else if (!IsOneOf(mark[0], "=[(<")) {
     last_roles_ = 0;
   }
@@ -187,8 +215,15 @@ size_t TemplateReader::ReadQuote(size_t open, size_t close) {
   const bool title =
       !reported && (several_words ? StartsWithCapital(quoted)
                                   : IsTitleCase(pieces_[open + 1]) && !ReadsAsOutcome(quoted));
-  if (quoted.empty() || quoted == kMask || (outcome && !title) || (several_words && reported) ||
-      (last_roles_ & kReasonKey && !(last_roles_ & kOutcomeWord))) {
+  // Such a phrase may be a search or a caption, which the slot it stands in will show.
+  const bool phrase =
+      several_words && !reported && !(last_roles_ & kLabelKey) &&
+      (after_noun ||
+       std::ranges::all_of(std::span(pieces_).subspan(open + 1, close - open - 1), IsCommon));
+  if (quoted.empty()) {
+    Add(MakeToken(quoted, Token::kMasked), 0);
+  } else if (quoted == kMask || (outcome && !title && !phrase) || (several_words && reported) ||
+             (last_roles_ & kReasonKey && !(last_roles_ & kOutcomeWord))) {
     ReadPieces(open + 1, close, false);
   } else if (outcome) {
     Add(MakeToken(quoted, Token::kWord), 0);
@@ -221,9 +256,27 @@ size_t TemplateReader::FindNameEnd(size_t at, size_t end) const {
   return name_end;
 }
 
+// "3 May at 10:00" and "1 min and 5 s" are one value each.
+bool TemplateReader::JoinsTwoValues(size_t at) const {
+  const std::string_view word = pieces_[at].text;
+  return (word == "at" || word == "of" || word == "and") &&
+         PieceAt(pieces_, at - 2).kind == Piece::kValue &&
+         PieceAt(pieces_, at + 2).kind == Piece::kValue;
+}
+
+// What follows "cannot", "failed to" or "due to" is no name, whether or not it is listed.
+bool TemplateReader::IsCauseOrVerb(size_t at) const {
+  if (!IsLower(pieces_[at].text[0]) || PieceAt(pieces_, at - 1).kind != Piece::kSpace) return false;
+  if ((last_roles_ & kModalWord) && !(last_roles_ & kLabelKey)) return true;  // not "failed" alone
+  const std::string_view earlier = PieceAt(pieces_, at - 4).text;
+  return (last_roles_ & kPreposition) &&
+         (earlier == "due" || earlier == "because" ||
+          ((roles_before_last_ & kModalWord) && PieceAt(pieces_, at - 2).text == "to"));
+}
+
 size_t TemplateReader::ReadWord(size_t at, size_t end) {
   const std::string_view word = pieces_[at].text;
-  if (rules_ != nullptr && rules_->IsStopWord(word)) return at + 1;
+  if ((rules_ != nullptr && rules_->IsStopWord(word)) || JoinsTwoValues(at)) return at + 1;
   if (at == 0 && end > 2 && word == "at" && Contains(text_, kLineBreak) &&
       pieces_[2].kind == Piece::kWord) {
     Add(MakeToken(TextOf(pieces_, 0, 3), Token::kFixed), 0);  // a trace that starts with a frame
@@ -231,7 +284,11 @@ size_t TemplateReader::ReadWord(size_t at, size_t end) {
   }
   WordRoles roles = RolesOfWord(word);
   if ((rules_ != nullptr && rules_->IsKeptWord(word)) || word[0] == '*') roles |= kOutcomeWord;
-  if (roles & kNullWord) roles = 0;  // a value, where a sibling has one
+  if (!(roles & kVocabularyWord) && IsAscii(word[0]) &&
+      (IsCauseOrVerb(at) || (!(last_roles_ & kValueNoun) && IsCompoundWord(word))))
+    roles |= kVocabularyWord;
+  // A value, where a sibling has one.
+  if ((roles & kNullWord) || (!(roles & kNeverValue) && IsQualifiedName(word))) roles = 0;
   const bool starts_sentence =
       last_roles_ == 0 && (tokens_.empty() || tokens_.back().kind != Token::kMasked);
   const size_t name_end =
@@ -251,27 +308,31 @@ size_t TemplateReader::ReadWord(size_t at, size_t end) {
   if (!(roles & kNeverValue) && !constant &&
       (!(roles & kVocabularyWord) || (joined && (last_roles_ & kValueNoun)))) {
     const bool foreign = !IsAscii(word[0]);
-    AddName(word, HasHonorific(word)              ? kOneOfTwo
-                  : !foreign                      ? kOneOfFour
-                  : StartsWithCapital(word)       ? kOneOfFive
-                  : FirstCharacter(word).size > 2 ? kOneOfSix
-                                                  : kOneOfEight);
+    AddName(word, HasHonorific(word)               ? kOneOfTwo
+                  : !foreign || IsKoreanName(word) ? kOneOfFour
+                  : StartsWithCapital(word)        ? kOneOfFive
+                  : FirstCharacter(word).size > 2  ? kOneOfSix
+                                                   : kOneOfEight);
     last_roles_ = roles;
     return at + 1;
   }
   Token token = MakeToken(word, roles & kNeverValue ? Token::kFixed : Token::kWord);
   if (!tokens_.empty() && tokens_.back().kind == Token::kMasked) token.hash = HashSingular(word);
-  if ((last_roles_ & kValueNoun) && (roles_before_last_ & kPreposition))
+  const bool before_process_id =
+      PieceAt(pieces_, at + 1).Is('[') && PieceAt(pieces_, at + 2).kind == Piece::kValue;
+  if (((last_roles_ & kValueNoun) && (roles_before_last_ & kPreposition)) ||
+      (before_process_id && tokens_.empty()))
     token.evidence = kOneOfFour;
   Add(token, roles);
   return at + 1;
 }
 
 void TemplateReader::ReadUnspaced(std::string_view text) {
+  constexpr size_t kLongestFullName = 7;
   size_t unlisted = 0;  // characters since the last listed word
   const auto end_stretch = [&](WordRoles next_roles) {
     const size_t size = std::exchange(unlisted, 0);
-    if (size == 0 || size > kLongestUnspacedName || !(next_roles & kHonorific)) return;
+    if (size == 0 || size > kLongestFullName || !(next_roles & kHonorific)) return;
     Token& first = tokens_[tokens_.size() - size];
 
     first.end = tokens_.back().end;
@@ -299,7 +360,7 @@ void TemplateReader::ReadUnspaced(std::string_view text) {
     } else {
       word.size = character.size;
       Token token = MakeToken(text.substr(0, word.size), Token::kName);
-      token.evidence = last_roles_ & kValueNoun ? kOneOfFour : kOneOfFive;
+      token.evidence = last_roles_ & kValueNoun ? kOneOfFour : in_cause_ ? kOneOfEight : kOneOfFive;
       token.character = true;
       token.surname = (word.roles & kSurname) != 0;
       Add(token, 0);
@@ -318,6 +379,7 @@ Token TemplateReader::MakeToken(std::string_view text, Token::Kind kind) const {
 
 void TemplateReader::Add(Token token, WordRoles roles) {
   token.after_noun = (last_roles_ & kValueNoun) != 0;
+  token.capital = StartsWithCapital(token.In(text_));
   roles_before_last_ = std::exchange(last_roles_, roles);
   after_colon_ = false;
   if (token.kind == Token::kMasked && !tokens_.empty() && tokens_.back().kind == Token::kMasked)
@@ -334,7 +396,9 @@ void TemplateReader::AddName(std::string_view text, Evidence evidence) {
   } else if ((last_roles_ & kValueNoun) && evidence >= kOneOfSix) {
     token.evidence = kOneOfFour;
   } else if (evidence != kOneOfTwo &&
-             (last_roles_ & kReasonKey || (after_colon_ && (last_roles_ & kOutcomeWord)))) {
+             (last_roles_ & kReasonKey ||
+              ((after_colon_ || ByteAt(text_, token.begin - size_t{1}) == '(') &&
+               (last_roles_ & kOutcomeWord)))) {
     token.evidence = kOneOfEight;
   }
   Add(token, 0);

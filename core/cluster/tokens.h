@@ -45,6 +45,7 @@ struct Token {
   bool after_noun : 1 = false;  // where a name is expected
   bool character : 1 = false;   // one character of unspaced text
   bool surname : 1 = false;
+  bool capital : 1 = false;
 
   std::string_view In(std::string_view text) const { return text.substr(begin, end - begin); }
 };
@@ -80,10 +81,12 @@ class TemplateReader {
 
   void ReadPieces(size_t begin, size_t end, bool with_fields);
   bool IsColonField(size_t at) const;
-  size_t ReadField(size_t at, bool in_braces);
+  size_t ReadField(size_t at, bool colon_assigns);
   size_t ReadMark(size_t at, size_t end);
   size_t ReadQuote(size_t open, size_t close);
   size_t ReadWord(size_t at, size_t end);
+  bool JoinsTwoValues(size_t at) const;
+  bool IsCauseOrVerb(size_t at) const;
   size_t FindNameEnd(size_t at, size_t end) const;
   void ReadUnspaced(std::string_view text);
   Token MakeToken(std::string_view text, Token::Kind kind) const;
@@ -102,6 +105,7 @@ class TemplateReader {
   WordRoles last_roles_ = 0;
   WordRoles roles_before_last_ = 0;
   bool after_colon_ = false;
+  bool in_cause_ = false;  // past the colon after an outcome
 };
 
 }  // namespace errsift

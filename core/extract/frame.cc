@@ -104,6 +104,13 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
   std::string_view text = TrimBlanks(line);
   std::string_view next = TrimBlanks(next_line);
   if (Skip(text, "at ")) return ReadAtFrame(text);
+  // .NET translates the word.
+  for (const std::string_view at :
+       {"bei ", "à ", "en ", "em ", "in ", "в ", "在 ", "於 ", "場所 ", "위치: "}) {
+    if (IsBlank(ByteAt(line, 0)) && Contains(Before(text, "("), ".") && Contains(text, ")") &&
+        Skip(text, at))
+      return ReadAtFrame(text);
+  }
   if (text.starts_with("File ") && Contains(text, ", line 0")) {
     return StackFrame{Behind(text, ", in "), Before(text.substr(6), ", line 0"), true};
   }
@@ -119,6 +126,11 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
     if (text.ends_with(')') && !Contains(Before(text, "("), " ")) {
       return StackFrame{text.substr(0, text.rfind('(')), next, false, true};
     }
+    // Error and logging libraries print no arguments.
+    if (IsBlank(ByteAt(next_line, 0)) && Contains(text, ".") && !Contains(text, " ") &&
+        !Contains(text, ":0")) {
+      return StackFrame{text, next, false, true};
+    }
   }
   if (Contains(text, ":0:in ")) {
     Skip(text, "from ");
@@ -132,6 +144,11 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
     const bool has_file = Skip(next, "at ");
     if (!has_file && Contains(text, " ") && !Contains(text, "::")) return std::nullopt;
     return StackFrame{Before(text, " as "), has_file ? next : std::string_view(), false, has_file};
+  }
+  // Apple's "3  Shop  0x1024 Cart.total() + 12"
+  if (text.starts_with("0  ") && Contains(text, " + 0") && Contains(text, " 0 ")) {
+    Skip(text, "0 ");
+    return StackFrame{Before(Before(Behind(text, " 0 "), " + 0"), "("), Before(text, " ")};
   }
   if (Contains(text, ".ex:0: ") || Contains(text, ".erl:0: ")) {
     return StackFrame{Before(text.substr(text.rfind(' ') + 1), "/"), text};
@@ -157,21 +174,31 @@ std::string StableFrameName(const StackFrame& frame) {
     const std::string_view file = LastSegment(frame.file);
     return file.substr(0, std::ranges::find_if_not(file, in_part) - file.begin());
   };
+  // Python's comprehensions and lambdas are frames in some versions only.
+  if (frame.outermost_first && frame.function.starts_with('<') && frame.function != "<module>")
+    return {};
   if (frame.outermost_first && !HasDigit(file_stem())) append(file_stem());
-  const std::string_view function =
-      Before(frame.function.substr(frame.function.rfind('/') + 1), "[");
+  std::string_view function = frame.function.substr(frame.function.rfind('/') + 1);
+  // Go's "(*List[...]).Add" and Objective-C's "-[List add]" go on after the bracket.
+  if (!Contains(function, "[...]") && ByteAt(function, 1) != '[') function = Before(function, "[");
   int template_depth = 0;
   for (size_t begin = 0, end = 0; begin < function.size(); begin = end + 1) {
     for (end = begin; end < function.size() && in_part(function[end]);) ++end;
     const std::string_view part = function.substr(begin, end - begin);
-    const bool closure_class = function.substr(0, begin).ends_with("<>");  // .NET's "<>c"
-    if (!part.empty() && template_depth <= 0 && !closure_class && !IsGeneratedPart(part))
-      append(part);
+    // .NET's "<>c" and "<Run>d", Kotlin's "access$run" and "run$default", PHP's "App\{closure}"
+    const std::string_view before = function.substr(0, begin);
+    const bool made_up = (before.ends_with('>') && part.size() == 1) ||
+                         (part == "access" && ByteAt(function, end) == '$') ||
+                         (part == "default" && before.ends_with('$')) ||
+                         function.substr(end).starts_with("\\{closure");
+    if (!part.empty() && template_depth <= 0 && !made_up && !IsGeneratedPart(part)) append(part);
     if (native && end > 0)
       template_depth += (ByteAt(function, end) == '<') - (ByteAt(function, end) == '>');
   }
-  // An anonymous JavaScript function is known by its file.
-  if (name.empty() && frame.file.ends_with(":0:0") && !HasDigit(file_stem())) name = file_stem();
+  // An anonymous JavaScript function is known by its file, unless a bundler's hash may hide that.
+  const std::string_view base = Before(LastSegment(frame.file), ".");
+  const bool hashed = HasDigit(base) || std::ranges::any_of(Behind(base, "-"), IsUpper);
+  if (name.empty() && frame.file.ends_with(":0:0") && !hashed) name = file_stem();
   return name;
 }
 

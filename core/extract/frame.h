@@ -1,5 +1,6 @@
 // Reads one line of a stack trace, in the syntax of the JVM, .NET, Node, Python, Go, Ruby, PHP,
-// Rust, Elixir, glog, gdb or a sanitizer. The lines come from a shape, so each number reads "0".
+// Rust, Elixir, Dart, Apple, glog, gdb or a sanitizer. The lines come from a shape, so each number
+// reads "0".
 #pragma once
 
 #include <optional>

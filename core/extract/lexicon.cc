@@ -23,7 +23,8 @@ constexpr std::string_view kSections[] = {
     "[outcome]",   "[opposite]",   "[auxiliary]",  "[value-noun]", "[preposition]", "[reason-key]",
     "[label-key]", "[vocabulary]", "[honorific]",  "[surname]",    "[particle]",    "[data-key]",
     "[code-key]",  "[status-key]", "[other-code]", "[unit]",       "[calendar]",    "[zone]",
-    "[ending]",    "[boolean]",    "[null]",       "[generated]"};
+    "[ending]",    "[boolean]",    "[null]",       "[generated]",  "[state-key]",   "[remark-key]",
+    "[setting]",   "[modal]"};
 
 constexpr WordRoles kMeaning = kOutcomeWord | kOppositeWord | kVocabularyWord;
 
@@ -86,7 +87,7 @@ class Lexicon {
     }
   }
 
-  static constexpr int kPlaceBits = 13;  // about twice the number of words
+  static constexpr int kPlaceBits = 14;  // about three times the number of words
   std::array<Entry, 1 << kPlaceBits> entries_;
 };
 
@@ -183,7 +184,7 @@ WordRoles RolesOfWord(std::string_view word) {
   if (const WordRoles listed = ListedRoles(word); listed & kVocabularyWord) return listed;
   const bool errno_name = word.size() >= 6 && word[0] == 'E' &&
                           std::ranges::all_of(word, IsUpper) && MeaningOfForm(word) == 0;
-  if (errno_name) return kOppositeWord | kVocabularyWord;
+  if (errno_name) return kVocabularyWord;
   if (word.ends_with("Exception") || word.ends_with("Error")) return kOutcomeWord | kVocabularyWord;
   std::string_view rest = word;
   std::string_view part = TakePart(rest);
@@ -211,7 +212,8 @@ WordRoles RolesOfWord(std::string_view word) {
 }
 
 WordRoles RolesOfKey(std::string_view key) {
-  constexpr WordRoles kKeyRoles = kReasonKey | kLabelKey | kDataKey | kOutcomeWord;
+  constexpr WordRoles kKeyRoles =
+      kReasonKey | kLabelKey | kDataKey | kOutcomeWord | kStateKey | kRemarkKey;
   char joined[kLongestWord];
   size_t size = 0;
   for (const char byte : key.substr(0, kLongestWord)) {
@@ -223,10 +225,46 @@ WordRoles RolesOfKey(std::string_view key) {
   for (std::string_view rest = key; !rest.empty();) {
     if (const std::string_view part = TakePart(rest); !part.empty()) last = part;
   }
-  if (last.size() < key.size()) return whole | (ListedRoles(last) & kKeyRoles);
+  if (last.size() < key.size()) {
+    const WordRoles roles = ListedRoles(last) & kKeyRoles;
+    std::string_view rest = key;
+    // error_type
+    const bool of_error =
+        (roles & (kLabelKey | kRemarkKey)) && (ListedRoles(TakePart(rest)) & kReasonKey);
+    return whole | (of_error && ReadsAsOutcome(key) ? WordRoles{kReasonKey} : roles);
+  }
   const bool reason = key.ends_with("msg") || key.ends_with("message") || key.ends_with("reason");
   if (key.ends_with("name") || key.ends_with("address")) return whole | kDataKey;
   return whole | (reason ? WordRoles{kReasonKey} : 0);
+}
+
+bool SpellsOutcome(std::string_view word) {
+  constexpr size_t kTellingPart = 4;
+  if (word.ends_with("Exception") || word.ends_with("Error")) return true;
+  WordRoles meaning = 0;
+  size_t longest = 0;
+  while (!word.empty()) {
+    const std::string_view part = TakePart(word);
+    if (part.size() == 1 && word.starts_with('_')) continue;
+    const WordRoles roles = part.size() > 1 ? RolesOfSimpleWord(part) : 0;
+    if ((roles & kVocabularyWord) == 0) return false;
+    meaning |= roles;
+    longest = std::max(longest, part.size());
+  }
+  return (meaning & kOutcomeWord) && longest >= kTellingPart;
+}
+
+bool IsCompoundWord(std::string_view word) {
+  constexpr size_t kShortestPart = 4;
+  if (word.size() > kLongestWord) return false;
+  const bool capitals = IsUpper(ByteAt(word, 1)) && IsUpper(word.back());
+  for (size_t cut = kShortestPart; cut + kShortestPart <= word.size(); ++cut) {
+    if ((capitals || (TheLexicon().Find(word.substr(0, cut)) & kVocabularyWord)) &&
+        (RolesOfSimpleWord(word.substr(cut)) & kVocabularyWord)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 ListedWord FirstUnspacedWord(std::string_view text) {
@@ -273,6 +311,7 @@ bool ValueMatters(WordRoles key, std::string_view value) {
   if (listed & kNullWord) return false;
   if (listed & kBooleanWord) return (key & kOutcomeWord) != 0;
   if (key & kReasonKey) return true;
+  if ((listed & kSettingWord) && !(key & kStateKey)) return false;
   if ((key & kLabelKey) && (RolesOfWord(value) & kOppositeWord)) return true;
   if ((key & kCodeKey) && value.size() > 3 && (RolesOfWord(value) & kVocabularyWord)) return true;
   // "no" and "ok" alone answer a question such as cached=no.

@@ -34,6 +34,10 @@ enum WordRole : WordRoles {
   kBooleanWord = 1 << 19,
   kNullWord = 1 << 20,
   kGeneratedPart = 1 << 21,
+  kStateKey = 1 << 22,
+  kRemarkKey = 1 << 23,
+  kSettingWord = 1 << 24,
+  kModalWord = 1 << 25,
 };
 
 // The roles of exactly this word.
@@ -44,6 +48,12 @@ WordRoles RolesOfWord(std::string_view word);
 
 // Knows "error_message" and "errorMessage" by their last word. A code key must be listed whole.
 WordRoles RolesOfKey(std::string_view key);
+
+// Whether the word is made of common words only, one of them an outcome, or names an exception.
+bool SpellsOutcome(std::string_view word);
+
+// Whether the word is two common words in one, as "crashloop" is, or capitals that end in one.
+bool IsCompoundWord(std::string_view word);
 
 // Whether the text is a sentence about how something went: it has an outcome or an auxiliary verb.
 bool ReadsAsOutcome(std::string_view text);

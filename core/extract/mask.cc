@@ -3,35 +3,13 @@
 #include <algorithm>
 #include <span>
 
-#include "absl/strings/match.h"
-#include "core/base/text.h"
 #include "core/extract/characters.h"
 #include "core/extract/lexicon.h"
+#include "core/extract/literals.h"
 #include "core/extract/values.h"
 
 namespace errsift {
 namespace {
-
-bool IsKeyword(const Piece& piece, std::string_view keyword) {
-  return piece.text.size() == keyword.size() &&
-         absl::EqualsIgnoreCase(ToAbsl(piece.text), ToAbsl(keyword));
-}
-
-// The index of the piece where the literals of an SQL statement may start, or the end.
-size_t FindSqlClauses(std::span<const Piece> pieces) {
-  bool statement = false;
-  for (size_t at = 0; at < pieces.size(); ++at) {
-    const Piece& piece = pieces[at];
-    if (piece.kind != Piece::kWord) continue;
-    if (!statement) {
-      statement = IsKeyword(piece, "select") || IsKeyword(piece, "insert") ||
-                  IsKeyword(piece, "update") || IsKeyword(piece, "delete");
-    } else if (IsKeyword(piece, "where") || IsKeyword(piece, "values") || piece.text == "SET") {
-      return at;
-    }
-  }
-  return pieces.size();
-}
 
 bool IsHexPair(std::string_view word) {
   return word.size() <= 4 && word.size() % 2 == 0 && std::ranges::all_of(word, [](char byte) {
@@ -41,6 +19,15 @@ bool IsHexPair(std::string_view word) {
 
 bool IsHostBeforePort(std::string_view word) {
   return word == "localhost" || (Contains(word, ".") && std::ranges::none_of(word, IsUpper));
+}
+
+bool HasSlash(std::string_view word) { return Contains(word, "/") || Contains(word, "\\"); }
+
+// "KiB/sec"
+bool IsRate(std::string_view word) {
+  const size_t slash = word.find('/');
+  return slash != std::string_view::npos &&
+         (ListedRoles(word.substr(0, slash)) & ListedRoles(word.substr(slash + 1)) & kUnitWord);
 }
 
 // Whether two values with only these pieces between them read as one: "1, 2" or "(1), (2)".
@@ -76,7 +63,9 @@ void DropRepeat(std::vector<Piece>& pieces) {
 
 void LineMasker::Mask(std::string_view line, std::string& out) {
   CutPieces(TrimBlanks(line), pieces_);
-  MaskSqlLiterals();
+  FindLiterals(pieces_, [this](size_t begin, size_t end, std::string_view rule) {
+    MaskPieces(begin, end, rule);
+  });
   MaskFieldsAndWords();
   MaskNeighbours();
   Collapse();
@@ -88,28 +77,11 @@ void LineMasker::MaskPieces(size_t begin, size_t end, std::string_view rule) {
   if (fired_ != nullptr && begin < end) fired_->insert(rule);
 }
 
-void LineMasker::MaskSqlLiterals() {
-  for (size_t at = FindSqlClauses(pieces_); at < pieces_.size(); ++at) {
-    const Piece& piece = pieces_[at];
-    const auto in_list = [&] {
-      const Piece& before = pieces_[at - (pieces_[at - 1].kind == Piece::kSpace ? 2 : 1)];
-      return before.Is('(') || before.Is(',') || before.Is('=');
-    };
-    if (const size_t close = piece.Is('\'') ? FindClosingQuote(pieces_, at) : 0) {
-      MaskPieces(at, close + 1, "SQL literal");
-      at = close;
-    } else if ((piece.Is('?') || IsKeyword(piece, "null") || piece.text == "%s") && in_list()) {
-      MaskPieces(at, at + 1, "SQL literal");
-    }
-  }
-}
-
 void LineMasker::MaskFieldsAndWords() {
-  int braces = 0;
+  ColonFields colons(pieces_);
   for (size_t at = 0, kept_until = 0; at < pieces_.size(); ++at) {
-    braces = std::max(0, braces + pieces_[at].Is('{') - pieces_[at].Is('}'));
     if (pieces_[at].kind == Piece::kSpace) continue;
-    if (const auto field = FindKeyValue(pieces_, at, braces > 0)) {
+    if (const auto field = FindKeyValue(pieces_, at, colons.Visit(at))) {
       kept_until = std::max(kept_until, MaskField(*field));
     }
     if (pieces_[at].kind != Piece::kWord || at + 1 == kept_until) continue;
@@ -126,11 +98,15 @@ size_t LineMasker::MaskField(const KeyValue& field) {
   const bool one_word = bare && field.value_end == field.value_begin + 1;
   if (value.empty() || (one_word && !(key & kOutcomeWord) && !WhyValue(value).empty())) return 0;
   if (ValueMatters(key, value)) return ListedRoles(value) & kBooleanWord ? field.value_end : 0;
+  if ((key & kStateKey) && one_word && !(ListedRoles(value) & (kNullWord | kBooleanWord)) &&
+      value.size() > 2 && ((RolesOfWord(value) & kVocabularyWord) || IsCompoundWord(value))) {
+    return 0;
+  }
   // A message that is nothing but a payload may have only its labels to go by.
   if ((key & kLabelKey) && pieces_[0].Is('{')) return 0;
   // Unspaced text runs on into the sentence, so clustering must find where the value ends.
   if (bare && pieces_[field.value_begin].kind == Piece::kUnspaced && !(key & kDataKey)) return 0;
-  size_t end = field.value_end;
+  size_t end = one_word ? FindPhraseEnd(field) : field.value_end;
   // desc = read failed
   if (one_word && !(key & kDataKey) && pieces_[field.value_begin - 1].kind == Piece::kSpace &&
       end + 1 < pieces_.size() && pieces_[end].kind == Piece::kSpace &&
@@ -146,6 +122,23 @@ size_t LineMasker::MaskField(const KeyValue& field) {
   }
   MaskPieces(field.value_begin, end, "value of a key");
   return 0;
+}
+
+// The end of a value of several words in a printed object: "Order(city=Rio de Janeiro, id=7)".
+size_t LineMasker::FindPhraseEnd(const KeyValue& field) const {
+  constexpr size_t kMostPieces = 12;
+  const Piece before =
+      PieceAt(pieces_, field.key - (PieceAt(pieces_, field.key - 1).text == " " ? 2 : 1));
+  if (before.kind != Piece::kMark || !IsOneOf(before.text[0], ",({[")) return field.value_end;
+  size_t end = field.value_end;
+  while (end < field.value_end + kMostPieces && PieceAt(pieces_, end).text == " " &&
+         PieceAt(pieces_, end + 1).kind == Piece::kWord) {
+    end += 2;
+  }
+  const bool closed =
+      IsOneOf(PieceAt(pieces_, end).text[0], ")}]") ||
+      (PieceAt(pieces_, end).Is(',') && FindKeyValue(pieces_, PastSpace(pieces_, end + 1), false));
+  return closed && !ReadsAsOutcome(TextOf(pieces_, field.value_end, end)) ? end : field.value_end;
 }
 
 void LineMasker::MaskNeighbours() {
@@ -172,7 +165,11 @@ void LineMasker::MaskNeighbours() {
     const WordRoles roles = ListedRoles(piece.text);
     const bool capital = IsUpper(piece.text[0]);
     std::string_view rule;
-    if (suffix && (roles & kUnitWord)) rule = "unit";
+    if (suffix && ((roles & kUnitWord) || IsRate(piece.text))) rule = "unit";
+    if (suffix && piece.text == "per" && (ListedRoles(PieceAt(pieces_, at + 2).text) & kUnitWord))
+      rule = "unit";
+    // "C:\Program Files\app"
+    if (suffix && capital && HasSlash(piece.text) && HasSlash(pieces_[value].text)) rule = "path";
     if ((suffix || (step > 0 && capital && pieces_[at - 1].Is('('))) && (roles & kZoneWord))
       rule = "date";
     if (capital && (roles & kCalendarWord)) rule = "date";

@@ -22,9 +22,9 @@ class LineMasker {
 
  private:
   void MaskPieces(size_t begin, size_t end, std::string_view rule);
-  void MaskSqlLiterals();
   void MaskFieldsAndWords();
   size_t MaskField(const KeyValue& field);
+  size_t FindPhraseEnd(const KeyValue& field) const;
   void MaskNeighbours();
   void Collapse();
 

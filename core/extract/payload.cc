@@ -276,9 +276,29 @@ void PayloadReducer::FindFields(size_t begin, size_t end) {
   }
   for (const uint32_t* colon = candidates_.data(); colon != next; ++colon) {
     const WordRoles roles = RolesOfKeyAt(*colon);
-    if (colon < first_with_prose ? roles & kTellingKey : !(roles & (kTellingKey | kDataKey)))
+    if (colon < first_with_prose) {
+      if (roles & kTellingKey) ReadField(*colon, end, roles);
+    } else if ((roles & kRemarkKey) && IsBesideFailureCode(*colon)) {
+      ReadField(*colon, end, kReasonKey);
+    } else if (!(roles & (kTellingKey | kDataKey))) {
       ReadField(*colon, end, roles);
+    }
   }
+}
+
+// Whether the key is in the same object as a number that reports a failure.
+bool PayloadReducer::IsBesideFailureCode(size_t colon) const {
+  constexpr size_t kMostBraces = 64;  // keeps the time linear
+  if (code_.empty() || code_ == "0" || code_ == "200" || IsLetter(code_[0])) return false;
+  const std::span<const uint32_t> between =
+      OffsetsWithin(index_.braces(), std::min(colon, code_colon_), std::max(colon, code_colon_));
+  if (between.size() > kMostBraces) return false;
+  int depth = 0;
+  for (const size_t brace : between) {
+    depth += text_[brace] == '{' ? 1 : -1;
+    if (depth < 0) return false;
+  }
+  return depth == 0;
 }
 
 // Remembers short keys, since looking one up costs as much as indexing several hundred bytes.
@@ -315,6 +335,7 @@ void PayloadReducer::ReadField(size_t colon, size_t end, WordRoles roles) {
     if (code_roles != 0 && IsCode(value.text)) {
       if (code_.empty() || ((code_roles & kCodeKey) && !(code_roles_ & kCodeKey))) {
         code_ = value.text;
+        code_colon_ = colon;
         code_roles_ = code_roles;
       }
     } else if (FieldMatters(roles, value)) {

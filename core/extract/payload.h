@@ -46,6 +46,7 @@ class PayloadReducer {
   WordRoles RolesOfKeyAt(size_t colon);
   size_t FindEnd(size_t begin);
   void FindFields(size_t begin, size_t end);
+  bool IsBesideFailureCode(size_t colon) const;
   void ReadField(size_t colon, size_t end, WordRoles roles);
   void ListAllKeys(size_t begin, size_t end);
   void AppendFields(std::string& out);
@@ -57,6 +58,7 @@ class PayloadReducer {
   std::vector<KnownKey> known_keys_;
   std::vector<uint32_t> candidates_;  // colons
   std::string_view code_;
+  size_t code_colon_ = 0;
   WordRoles code_roles_ = 0;
 };
 

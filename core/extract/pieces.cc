@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/extract/characters.h"
+#include "core/extract/lexicon.h"
 
 namespace errsift {
 namespace {
@@ -100,11 +101,6 @@ Piece FirstPiece(std::string_view text) {
   return {text.substr(0, mark.size), space ? Piece::kSpace : Piece::kMark};
 }
 
-// Reads past the end as a space, so that callers can look ahead freely.
-Piece PieceAt(std::span<const Piece> pieces, size_t at) {
-  return at < pieces.size() ? pieces[at] : Piece{" ", Piece::kSpace};
-}
-
 size_t FindMark(std::span<const Piece> pieces, size_t from, std::string_view mark) {
   for (size_t at = from; at < std::min(pieces.size(), from + kLongestEnclosure); ++at) {
     if (pieces[at].text == mark) return at;
@@ -112,13 +108,34 @@ size_t FindMark(std::span<const Piece> pieces, size_t from, std::string_view mar
   return 0;
 }
 
-size_t FindClosingBrace(std::span<const Piece> pieces, size_t open) {
-  int depth = 0;
-  for (size_t at = open; at < std::min(pieces.size(), open + kLongestEnclosure); ++at) {
-    depth += pieces[at].Is('{') - pieces[at].Is('}');
-    if (depth == 0) return at;
+// The size of the outcome that ends "job.7.timeout" or "/var/db:locked", or 0.
+size_t TrailingOutcomeSize(std::string_view word) {
+  size_t begin = word.size();
+  while (IsLetter(ByteAt(word, begin - 1)) || ByteAt(word, begin - 1) == '_') --begin;
+  if (begin < 2 || begin == word.size() || !IsOneOf(word[begin - 1], ",;:.")) return 0;
+  const std::string_view tail = word.substr(begin);
+  if (word[begin - 1] == '.' && (!HasDigit(word) || Contains(word, "/") || !IsLower(tail[0]) ||
+                                 (ListedRoles(tail) & kNameEnding))) {
+    return 0;
   }
-  return 0;
+  return SpellsOutcome(tail) ? tail.size() : 0;
+}
+
+// The end of the fields from `at` on, if each is "key: word" and there are three, or else 0.
+size_t FindColonListEnd(std::span<const Piece> pieces, size_t at) {
+  size_t count = 0;
+  size_t end = 0;
+  while (PieceAt(pieces, at + 1).Is(':')) {
+    const auto field = FindKeyValue(pieces, at, true);
+    if (!field) break;
+    const bool more = PieceAt(pieces, field->end).Is(',');
+    if (!more && PieceAt(pieces, PastSpace(pieces, field->end)).IsText()) break;
+    ++count;
+    end = field->end;
+    if (!more) break;
+    at = PastSpace(pieces, end + 1);
+  }
+  return count >= 3 ? end : 0;
 }
 
 }  // namespace
@@ -136,8 +153,16 @@ std::string_view TagsOf(std::string_view template_text) {
 void CutPieces(std::string_view line, std::vector<Piece>& pieces) {
   pieces.clear();
   while (!line.empty()) {
-    pieces.push_back(FirstPiece(line));
-    line.remove_prefix(pieces.back().text.size());
+    const Piece piece = FirstPiece(line);
+    line.remove_prefix(piece.text.size());
+    if (const size_t size = piece.kind == Piece::kWord ? TrailingOutcomeSize(piece.text) : 0) {
+      const size_t joint = piece.text.size() - size - 1;
+      pieces.push_back({piece.text.substr(0, joint), Piece::kWord});
+      pieces.push_back({piece.text.substr(joint, 1), Piece::kMark});
+      pieces.push_back({piece.text.substr(joint + 1), Piece::kWord});
+    } else {
+      pieces.push_back(piece);
+    }
   }
 }
 
@@ -167,20 +192,40 @@ size_t FindClosingQuote(std::span<const Piece> pieces, size_t open) {
   return 0;
 }
 
+size_t FindClosingBrace(std::span<const Piece> pieces, size_t open) {
+  int depth = 0;
+  for (size_t at = open; at < std::min(pieces.size(), open + kLongestEnclosure); ++at) {
+    depth += pieces[at].Is('{') - pieces[at].Is('}');
+    if (depth == 0) return at;
+  }
+  return 0;
+}
+
+bool ColonFields::Visit(size_t at) {
+  const Piece& piece = pieces_[at];
+  if (piece.kind == Piece::kMark) {
+    braces_ = std::max(0, braces_ + piece.Is('{') - piece.Is('}'));
+    in_map_ = piece.Is('[') ? PieceAt(pieces_, at - 1).text == "map" : in_map_ && !piece.Is(']');
+  } else if (at >= list_end_ && PieceAt(pieces_, at + 1).Is(':')) {
+    // In "failed: nonce, a: 1, b: 2" the first colon ends a sentence.
+    if (PieceAt(pieces_, PastSpace(pieces_, at + 2)).kind != Piece::kSpace &&
+        (RolesOfWord(piece.text) & (kOutcomeWord | kReasonKey)) != kOutcomeWord)
+      list_end_ = FindColonListEnd(pieces_, at);
+  }
+  return braces_ > 0 || in_map_ || at < list_end_;
+}
+
 std::optional<KeyValue> FindKeyValue(std::span<const Piece> pieces, size_t at, bool colon_assigns) {
   const auto piece = [pieces](size_t index) { return PieceAt(pieces, index); };
-  const auto past_space = [&](size_t index) {
-    return index + (index < pieces.size() && pieces[index].kind == Piece::kSpace ? 1 : 0);
-  };
   const bool quoted = piece(at).Is('"') || piece(at).Is('\'');
   const size_t key = at + (quoted ? 1 : 0);
   if (piece(key).kind != Piece::kWord || (quoted && piece(key + 1).text != piece(at).text)) {
     return std::nullopt;
   }
-  const size_t sign = past_space(key + (quoted ? 2 : 1));
+  const size_t sign = PastSpace(pieces, key + (quoted ? 2 : 1));
   if (!piece(sign).Is('=') && !(colon_assigns && piece(sign).Is(':'))) return std::nullopt;
   const size_t after_sign = sign + (piece(sign + 1).Is('>') ? 2 : 1);
-  const size_t value = past_space(after_sign);
+  const size_t value = PastSpace(pieces, after_sign);
   if (value == pieces.size() || IsOneOf(piece(value).text[0], ",;&|") ||
       (value > after_sign && piece(value + 1).Is('='))) {
     return KeyValue{key, after_sign, after_sign, after_sign};

@@ -23,7 +23,7 @@ namespace {
 
 // Raise it with any change to the code or the paper's rules that gives some message another
 // template.
-constexpr int kExtractionVersion = 1;
+constexpr int kExtractionVersion = 2;
 
 constexpr size_t kLongestTag = 64;
 constexpr int64_t kMostTopFrames = 16;

@@ -148,12 +148,37 @@ HWY_INLINE void StoreKept(const uint8_t* block, uint64_t keep, uint64_t zeros, u
 #endif
 }
 
+// Finds the bytes that follow seven letters in a row, from block to block.
+class WordyEnds {
+ public:
+  HWY_INLINE uint64_t Next(uint64_t letters) {
+    const uint64_t one = After(letters, last_letters_);
+    const uint64_t two = one & (letters << 2 | last_letters_ >> 62);
+    const uint64_t four = two & (two << 2 | last_two_ >> 62);
+    const uint64_t seven = four & (four << 3 | last_four_ >> 61);
+    last_letters_ = letters;
+    last_two_ = two;
+    last_four_ = four;
+    return seven;
+  }
+
+  // Whether the last block ended in seven letters.
+  HWY_INLINE bool AtEnd() const { return last_letters_ >> 57 == 0x7F; }
+
+ private:
+  uint64_t last_letters_ = 0;
+  uint64_t last_two_ = 0;
+  uint64_t last_four_ = 0;
+};
+
 // Returns the shape's end, which two blocks of zeros follow, or null if it gave up.
 template <bool kSeveralLines>
 HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* out,
-                            uint64_t* value_bits) {
+                            ShapeScanner::Notes& notes) {
   const Tag d;
-
+  uint64_t* value_bits = notes.value_bits;
+  notes.wordy_count = 0;
+  WordyEnds wordy;
   uint64_t last_runs = 0;
   uint64_t last_from_digit = 0;
   uint64_t last_tails = 0;
@@ -188,6 +213,7 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
     last_colons = colons;
     last_after_colon = after_colon;
     seeds &= valid;
+    const uint64_t digits = seeds;
     if constexpr (kSeveralLines) {
       const uint64_t from_digit = FillForward(seeds, runs, last_from_digit);
       seeds &= After(from_digit, last_from_digit) | ~After(runs, last_runs);
@@ -205,7 +231,12 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
     undecided = std::countl_zero(closed | 1) + (closed == 0 ? undecided + 1 : 0);
     last_tails = tails;
     *value_bits++ = firsts;
+    for (uint64_t ends = wordy.Next(tails & ~digits) & ~runs; HWY_UNLIKELY(ends != 0);
+         ends &= ends - 1) {
+      notes.wordy_ends[notes.wordy_count++] = start + std::countr_zero(ends);
+    }
   }
+  if (HWY_UNLIKELY(wordy.AtEnd())) notes.wordy_ends[notes.wordy_count++] = message.size();
   HWY_UNROLL(8)
   for (size_t at = 0; at < 2 * kBlock; at += hn::Lanes(d)) {
     hn::StoreU(hn::Zero(d), d, reinterpret_cast<uint8_t*>(out) + at);
@@ -213,12 +244,13 @@ HWY_INLINE char* ScanBlocks(std::string_view message, uint8_t give_up_at, char* 
   return out;
 }
 
-char* ScanOneLine(std::string_view message, bool only_plain, char* out, uint64_t* value_bits) {
-  return ScanBlocks<false>(message, only_plain ? kNotPlain : 0, out, value_bits);
+char* ScanOneLine(std::string_view message, bool only_plain, char* out,
+                  ShapeScanner::Notes& notes) {
+  return ScanBlocks<false>(message, only_plain ? kNotPlain : 0, out, notes);
 }
 
-char* ScanSeveralLines(std::string_view message, char* out, uint64_t* value_bits) {
-  return ScanBlocks<true>(message, 0, out, value_bits);
+char* ScanSeveralLines(std::string_view message, char* out, ShapeScanner::Notes& notes) {
+  return ScanBlocks<true>(message, 0, out, notes);
 }
 
 // Appends `place(bits)` for each set bit, from the lowest. The first kUsual are written whether or
@@ -337,13 +369,14 @@ MessageShape WithHash(const char* begin, const char* end) {
 void ShapeScanner::MakeRoom(size_t message_bytes) {
   shape_.resize(message_bytes + kShapeSlack);
   value_bits_.resize(shape_.size() / 64);
+  wordy_ends_.resize(shape_.size() / 8);
+  notes_ = {value_bits_.data(), wordy_ends_.data(), 0};
 }
 
 MessageShape ShapeScanner::ScanPlain(std::string_view message) {
   if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
   several_lines_ = false;
-  const char* end =
-      HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, true, shape_.data(), value_bits_.data());
+  const char* end = HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, true, shape_.data(), notes_);
   return end == nullptr ? MessageShape{} : WithHash(shape_.data(), end);
 }
 
@@ -351,10 +384,9 @@ MessageShape ShapeScanner::Scan(std::string_view message) {
   if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
   several_lines_ = Contains(message, "\n");
   char* out = shape_.data();
-  return WithHash(out,
-                  several_lines_
-                      ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, value_bits_.data())
-                      : HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, false, out, value_bits_.data()));
+  return WithHash(out, several_lines_
+                           ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, notes_)
+                           : HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, false, out, notes_));
 }
 
 std::string_view ShapeScanner::Value(std::string_view message, size_t ordinal) const {

@@ -32,11 +32,23 @@ class ShapeScanner {
   // The run of the message last scanned that became the shape's value number `ordinal`, from 0.
   std::string_view Value(std::string_view message, size_t ordinal) const;
 
+  // Where the values of the message last scanned end, if their last seven bytes hold no digit.
+  std::span<const uint32_t> wordy_ends() const { return {wordy_ends_.data(), notes_.wordy_count}; }
+
+  // What a scan writes beside the shape.
+  struct Notes {
+    uint64_t* value_bits;
+    uint32_t* wordy_ends;
+    size_t wordy_count;
+  };
+
  private:
   void MakeRoom(size_t message_bytes);
 
   std::vector<char> shape_;
   std::vector<uint64_t> value_bits_;  // per 64 bytes of the message, one bit in each value
+  std::vector<uint32_t> wordy_ends_;
+  Notes notes_{};
   bool several_lines_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include "core/extract/characters.h"
 #include "core/extract/code.h"
 #include "core/extract/escapes.h"
+#include "core/extract/glued_outcomes.h"
 #include "core/extract/trace.h"
 #include "core/rewrite/paper.h"
 #include "core/rewrite/rewriter.h"
@@ -94,7 +95,7 @@ MessageShape ExtractionSteps::PrepareAndShape(std::string_view message) {
   if (!plain_) {
     source_ = message;
     const MessageShape shape = scanner_.ScanPlain(message);
-    if (shape.text.data() != nullptr) return shape;
+    if (shape.text.data() != nullptr) return WithFreedOutcomes(shape);
   }
   if (reducer_.Reduce(message, reduced_)) {
     message = Padded(reduced_);
@@ -107,7 +108,14 @@ MessageShape ExtractionSteps::PrepareAndShape(std::string_view message) {
     message = Padded(decoded_);
   }
   source_ = message;
-  return scanner_.Scan(message);
+  return WithFreedOutcomes(scanner_.Scan(message));
+}
+
+MessageShape ExtractionSteps::FreeOutcomesAndShape(MessageShape shape) {
+  if (!FreeGluedOutcomes(source_, scanner_.wordy_ends(), freed_)) return shape;
+  source_ = Padded(freed_);
+  Watch("free", "an outcome joined to a value", source_);
+  return scanner_.Scan(source_);
 }
 
 std::string_view ExtractionSteps::CodeAt(size_t ordinal) const {

@@ -34,7 +34,7 @@ class ExtractionSteps {
       source_ = message;
       payload_code_ = {};
       const MessageShape shape = scanner_.ScanPlain(message);
-      if (shape.text.data() != nullptr) return shape;
+      if (shape.text.data() != nullptr) return WithFreedOutcomes(shape);
     }
     return PrepareAndShape(message);
   }
@@ -51,6 +51,10 @@ class ExtractionSteps {
   std::string_view Template(std::string_view shape);
 
  private:
+  MessageShape WithFreedOutcomes(MessageShape shape) {
+    return scanner_.wordy_ends().empty() ? shape : FreeOutcomesAndShape(shape);
+  }
+  MessageShape FreeOutcomesAndShape(MessageShape shape);
   std::string_view WithoutSecrets(std::string_view message);
   MessageShape PrepareAndShape(std::string_view message);
   std::string_view CodeAt(size_t ordinal) const;
@@ -68,6 +72,7 @@ class ExtractionSteps {
   std::string rewritten_;
   std::string reduced_;
   std::string decoded_;
+  std::string freed_;
   std::string tags_;
   std::string_view source_;  // what the scanner read
   std::string_view payload_code_;

@@ -17,7 +17,13 @@ size_t Indent(std::string_view line) {
 // A line that a runtime prints between frames, or that only says how many it left out.
 bool IsFiller(std::string_view text) {
   static constexpr std::string_view kStarts[] = {"... 0 ",
-                                                 "--- End of",
+                                                 "--- ",
+                                                 "Exception Group Traceback",
+                                                 "<asynchronous",
+                                                 "[Switching to",
+                                                 "[New ",
+                                                 "[Current thread",
+                                                 "0\t",
                                                  "Traceback (most recent",
                                                  "[Previous line repeated",
                                                  "goroutine 0 ",
@@ -47,18 +53,53 @@ std::string_view Organisation(const StackFrame& frame) {
   return frame.function.substr(0, dot <= 3 ? frame.function.find('.', dot + 1) : dot);
 }
 
-// Where an overflowing stack is cut is chance, so a cycle at the top is put in a fixed order.
-void SortTopCycle(std::vector<std::string>& names) {
-  if (names.empty()) return;
-  const auto again = std::find(names.begin() + 1, names.end(), names[0]);
-  if (names.end() - again >= again - names.begin() && std::equal(names.begin(), again, again)) {
-    std::sort(names.begin(), again);
+// The names without what recursion added: "a b c b c b d" becomes "a b d", as with no recursion.
+std::vector<std::string> WithoutCycles(std::vector<std::string> names, bool overflow) {
+  const auto repeats = [&names](const std::string& name) {
+    return std::ranges::count(names, name) > 1;
+  };
+  if (names.empty()) return names;
+  // A stack that ends inside its cycle was cut short, so which frame leads out is not known.
+  const bool cut = repeats(names.back());
+  const bool starts_anywhere = (cut || overflow) && repeats(names[0]);
+  std::vector<std::string> kept;
+  for (const std::string& name : names) {
+    const auto earlier = std::ranges::find(kept, name);
+    if (earlier == kept.end()) {
+      if (!overflow || !starts_anywhere || repeats(name)) kept.push_back(name);
+    } else if (!cut && !overflow) {
+      kept.erase(earlier + 1, kept.end());
+    }
   }
+  if (starts_anywhere) std::sort(kept.begin(), std::find_if_not(kept.begin(), kept.end(), repeats));
+  return kept;
 }
 
-void AppendTopFrames(std::vector<StackFrame>& stack, const FrameRules& rules,
+bool ReportsOverflow(std::string_view text) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"StackOverflow", "RecursionError", "call stack size",
+                                              "tack overflow", "level too deep"},
+      [text](std::string_view sign) { return Contains(text, sign); });
+}
+
+// Python draws a margin beside the traces of an exception group.
+std::string_view WithoutMargin(std::string_view line) {
+  const std::string_view text = line.substr(Indent(line));
+  return text.size() < line.size() &&
+                 (text.starts_with("| ") || text.starts_with("+ Exception Group"))
+             ? text.substr(2)
+             : line;
+}
+
+// What gdb prints before a backtrace repeats its first frame.
+bool IsStopLocation(std::string_view text) {
+  return text.ends_with(":0") && Contains(text, " (") && Contains(text, ") at ") &&
+         (text.starts_with("0 in ") || text.find(' ') == text.find(" ("));
+}
+
+void AppendTopFrames(std::vector<StackFrame>& stack, const FrameRules& rules, bool overflow,
                      std::vector<TraceLine>& lines) {
-  constexpr size_t kCycleNames = 16;  // repeats are kept this far, enough to see a cycle twice
+  constexpr size_t kMostNames = 200;  // bounds the search for cycles
   if (stack.empty()) return;
   if (stack[0].outermost_first) std::ranges::reverse(stack);
   // Above Go's last panic() are only the deferred calls that passed it on.
@@ -80,18 +121,12 @@ void AppendTopFrames(std::vector<StackFrame>& stack, const FrameRules& rules,
     std::string name = StableFrameName(frame);
     if (name.empty()) continue;
     organisation = Organisation(frame);
-    if (names.size() < kCycleNames || std::ranges::find(names, name) == names.end())
-      names.push_back(std::move(name));
-    if (names.size() == kCycleNames + rules.top_frames) break;
+    if (names.empty() || names.back() != name) names.push_back(std::move(name));
+    if (names.size() == kMostNames) break;
   }
-  SortTopCycle(names);
-  const size_t first = lines.size();
-  for (std::string& name : names) {
-    if (lines.size() - first == rules.top_frames) break;
-    const auto kept = std::span(lines).subspan(first);
-    if (std::ranges::find(kept, name, &TraceLine::text) == kept.end())
-      lines.push_back({std::move(name), true});
-  }
+  names = WithoutCycles(std::move(names), overflow);
+  names.resize(std::min(names.size(), rules.top_frames));
+  for (std::string& name : names) lines.push_back({std::move(name), true});
   stack.clear();
 }
 
@@ -101,11 +136,14 @@ std::vector<TraceLine> ReduceTrace(std::string_view shape, const FrameRules& rul
   const auto take_line = [&shape] {
     const std::string_view line = shape.substr(0, shape.find('\n'));
     shape.remove_prefix(std::min(shape.size(), line.size() + 1));
-    return line;
+    return WithoutMargin(line);
   };
+  const bool overflow = ReportsOverflow(shape);
+  const bool has_backtrace = Contains(shape, "\n#0 ");
   std::vector<TraceLine> lines;
   std::vector<StackFrame> stack;
   size_t frame_indent = 0;
+  bool below_frames = false;
   bool ignoring = false;  // the frames of a bystander: another goroutine, or a suppressed exception
   for (std::string_view next = take_line(); !next.empty() || !shape.empty();) {
     const std::string_view line = std::exchange(next, take_line());
@@ -120,19 +158,28 @@ std::vector<TraceLine> ReduceTrace(std::string_view shape, const FrameRules& rul
       ignoring = true;
       continue;
     }
-    if (IsFiller(text) || (ignoring && Indent(line) > 0)) continue;
-    if (!stack.empty() && Indent(line) > 0) {
+    if (IsFiller(text) || (ignoring && Indent(line) > 0) || (has_backtrace && IsStopLocation(text)))
+      continue;
+    if (text.starts_with("panic: ") && !lines.empty() && lines.back().text.ends_with("]") &&
+        Contains(lines.back().text, " [recovered"))
+      lines.pop_back();
+    below_frames = (below_frames || !stack.empty()) && Indent(line) > 0;
+    if (below_frames) {
       // Python's source lines, and the properties of a Node error.
-      if (stack.back().outermost_first ? Indent(line) > frame_indent
-                                       : !Contains(text, "ause") && !ReadsAsOutcome(text)) {
+      if (!stack.empty() && stack.back().outermost_first
+              ? Indent(line) > frame_indent
+              : !Contains(text, "ause") && !ReadsAsOutcome(text)) {
         continue;
       }
     }
     ignoring = false;
-    AppendTopFrames(stack, rules, lines);
-    lines.push_back({std::string(text), false});
+    below_frames = below_frames && IsLower(text[0]);  // more properties may follow one
+    AppendTopFrames(stack, rules, overflow, lines);
+    lines.push_back(
+        {std::string(below_frames && text.ends_with(',') ? text.substr(0, text.size() - 1) : text),
+         false});
   }
-  AppendTopFrames(stack, rules, lines);
+  AppendTopFrames(stack, rules, overflow, lines);
   return lines;
 }
 

@@ -16,6 +16,7 @@ namespace {
 struct PlainShape {
   std::string text;
   std::vector<std::string> values;
+  std::vector<uint32_t> wordy_ends;
 };
 
 // The rules of shape.h, a byte at a time.
@@ -36,6 +37,8 @@ PlainShape ReferenceShape(std::string_view message) {
         IsDigit(run[0]) || std::ranges::count_if(run, IsDigit) > (several_lines ? 1 : 0);
     shape.text += is_value ? "0" : run;
     if (is_value) shape.values.emplace_back(run);
+    if (is_value && run.size() > 7 && !HasDigit(run.substr(run.size() - 7)))
+      shape.wordy_ends.push_back(end);
   }
   return shape;
 }
@@ -104,6 +107,7 @@ TEST_P(EachTarget, ShapeEqualsTheReference) {
     for (size_t ordinal = 0; ordinal < expected.values.size(); ++ordinal) {
       ASSERT_EQ(scanner.Value(message, ordinal), expected.values[ordinal]) << message;
     }
+    ASSERT_TRUE(std::ranges::equal(scanner.wordy_ends(), expected.wordy_ends)) << message;
     const MessageShape plain = other.ScanPlain(message);
     if (message.find_first_of("\n{\\\x1B") != std::string_view::npos) {
       ASSERT_EQ(plain.text.data(), nullptr) << message;
