@@ -3,6 +3,7 @@
 #include "client/cli/category_printer.h"
 #include "client/cli/commands.h"
 #include "client/cli/feed.h"
+#include "client/cli/open_portal.h"
 #include "client/cli/output.h"
 
 namespace errsift {
@@ -18,10 +19,17 @@ struct ClusterFlags {
   int64_t top = -1;
   bool json = false;
   bool csv = false;
+  bool open = false;
 };
 
 absl::Status RunCluster(const ClusterFlags& flags) {
   if (flags.json && flags.csv) return absl::InvalidArgumentError("give --json or --csv, not both");
+  if (flags.open) {
+    if (flags.json || flags.csv || flags.top >= 0) {
+      return absl::InvalidArgumentError("--open does not go with --json, --csv or --top");
+    }
+    return OpenPortal(flags.files, flags.session, flags.selection);
+  }
   ASSIGN_OR_RETURN(const std::unique_ptr<Session> session, Session::Open(flags.session));
   v1::ClusterWindowRequest request;
   ASSIGN_OR_RETURN(*request.mutable_window(), flags.selection.Window(session->zone()));
@@ -62,6 +70,7 @@ void AddClusterCommand(Command& program) {
                  "Only this many of the largest; 0 is all (default: 30 on a terminal, else all)");
   command.Flag("--json", flags.json, "Print one JSON object");
   command.Flag("--csv", flags.csv, "Print CSV");
+  command.Flag("--open", flags.open, "Show them in a browser, until Ctrl-C");
   flags.session.AddAllOptions(command);
   command.Run([&flags] { return RunCluster(flags); });
 }

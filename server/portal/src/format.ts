@@ -32,7 +32,8 @@ export const isUtc = (): boolean => currentView.value.tz === "utc";
 /** "2026-03-01T10:00:00", as a date field holds it. */
 export function toWallTime(time: number): string {
   const offset = isUtc() ? 0 : new Date(time).getTimezoneOffset() * MINUTE;
-  return Number.isNaN(time) ? "" : new Date(time - offset).toISOString().slice(0, 19);
+  const wall = new Date(time - offset);
+  return Number.isNaN(wall.getTime()) ? "" : wall.toISOString().slice(0, 19);
 }
 
 export const fromWallTime = (text: string): number => Date.parse(isUtc() ? `${text}Z` : text);

@@ -8,6 +8,7 @@ const TEXTS = [
   "tenant",
   "page",
   "category",
+  "sample",
   "last",
   "from",
   "to",
@@ -18,6 +19,7 @@ const TEXTS = [
   "entry",
   "at",
   "candidate",
+  "graph",
   "live",
   "tz",
 ] as const;
@@ -37,8 +39,12 @@ function readUrl(): View {
 export const currentView = new Store(readUrl());
 addEventListener("popstate", () => (currentView.value = readUrl()));
 
+function viewAfter(change: Partial<View>): View {
+  return { ...currentView.value, ...("category" in change && { sample: "" }), ...change };
+}
+
 export function hrefOf(change: Partial<View>): string {
-  const view = { ...currentView.value, ...change };
+  const view = viewAfter(change);
   const query = new URLSearchParams();
   for (const key of TEXTS) if (view[key]) query.set(key, view[key]);
   for (const key of LISTS) for (const value of view[key]) query.append(key, value);
@@ -49,7 +55,7 @@ export function hrefOf(change: Partial<View>): string {
 export function go(change: Partial<View>, how: "push" | "replace" = "push"): void {
   const href = hrefOf(change);
   const old = currentView.value;
-  const view = (currentView.value = { ...old, ...change });
+  const view = (currentView.value = viewAfter(change));
   if (href !== location.search) history[`${how}State`](null, "", href);
   if (view.page !== old.page || view.category !== old.category) scrollTo(0, 0);
 }

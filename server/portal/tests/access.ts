@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
 
 import { press, rowLinks, type Scenario, sees } from "./expect";
 
@@ -28,9 +29,8 @@ export const tokens: Scenario = async (page, url, readToken = "") => {
   assert.equal(await rowLinks(page).count(), 0);
 };
 
-/** `url` is where the proxy is to listen, with its path prefix. */
-export const pathPrefix: Scenario = async (page, url, server = "") => {
-  const { port, pathname: prefix } = new URL(url);
+export const pathPrefix: Scenario = async (page, server) => {
+  const prefix = "/ops/errsift/";
   const proxy = createServer((from, to) => {
     const { url: path = "", method, headers } = from;
     if (!path.startsWith(prefix)) return void to.writeHead(404).end();
@@ -39,20 +39,14 @@ export const pathPrefix: Scenario = async (page, url, server = "") => {
     );
     from.pipe(onward);
   });
-  await once(proxy.listen(Number(port), "127.0.0.1").unref(), "listening");
-  await page.goto(url);
+  await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
+  await page.goto(`http://127.0.0.1:${(proxy.address() as AddressInfo).port}${prefix}`);
   await rowLinks(page).first().click();
   await sees(page, "Member templates");
   assert.equal(new URL(page.url()).pathname, prefix);
 };
 
-export const openedFile: Scenario = async (
-  page,
-  _url,
-  handedToBrowser = "",
-  expected = "",
-  redacted = "",
-) => {
+export const openedFile: Scenario = async (page, handedToBrowser, expected = "", redacted = "") => {
   await page.goto(handedToBrowser, { waitUntil: "commit" });
   await sees(page, expected);
   assert(!page.url().includes("token"));

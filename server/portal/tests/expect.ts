@@ -6,9 +6,11 @@ import type { Page } from "playwright-core";
 
 export type Scenario = (page: Page, url: string, ...rest: string[]) => Promise<void>;
 
+export const PATIENCE_MS = 20_000;
+
 /** Waits until `read` gives `expected`. */
 export async function becomes<T>(read: () => T | Promise<T>, expected: T): Promise<void> {
-  const deadline = Date.now() + 20_000;
+  const deadline = Date.now() + PATIENCE_MS;
   while (!isDeepStrictEqual(await read(), expected) && Date.now() < deadline) await sleep(20);
   assert.deepEqual(await read(), expected);
 }

@@ -3,12 +3,14 @@ import { execSync } from "node:child_process";
 
 import type { Scenario } from "./expect";
 import { becomes, fitsAPhone, focused, listed, parameter, press, rowLinks, sees } from "./expect";
+import { RAREST, sendManyCategories } from "./many";
 
 const TIMEOUT = "timeout after <*>";
 const DISK = "disk is full";
 const CARD = "card was declined";
 
 export const firstLogs: Scenario = async (page, url) => {
+  await page.clock.install();
   await page.goto(url);
   await sees(page, "Send your first logs");
   await page.keyboard.press("2");
@@ -16,6 +18,7 @@ export const firstLogs: Scenario = async (page, url) => {
   await page.keyboard.press("1");
   execSync(await page.getByText(/^curl /).innerText(), { stdio: "pipe" });
   // With no reload.
+  await becomes(() => page.clock.fastForward(5000).then(() => rowLinks(page).count()), 1);
   await listed(page, [TIMEOUT]);
   assert.equal(parameter(page, "tenant"), "default");
 };
@@ -46,14 +49,14 @@ export const oldLogs: Scenario = async (page, url) => {
 
   await page.keyboard.press("t");
   await page.getByLabel("Show times in UTC").check();
-  await page.getByLabel("From").fill("2020-03-01T10:15");
+  await page.getByLabel("From").fill("2020-03-01T10:14");
   await page.getByLabel("To", { exact: true }).fill("2020-03-01T10:10");
   await press(page, "Apply");
   await sees(page, "The end must come after the start");
   await page.getByLabel("To", { exact: true }).fill("2020-03-01T11:00");
   await press(page, "Apply");
   await listed(page, [TIMEOUT, CARD]);
-  assert.equal(parameter(page, "from"), "2020-03-01T10:15:00Z");
+  assert.equal(parameter(page, "from"), "2020-03-01T10:14:00Z");
 
   await page.goto(`${url}?last=5m`);
   await sees(page, "No errors in this time range");
@@ -82,9 +85,27 @@ export const oldLogs: Scenario = async (page, url) => {
   await page.getByRole("heading", { name: DISK }).waitFor();
   await page.keyboard.press("Escape");
   await focused(page, DISK);
+  // The list comes back in the middle of typing, and leaves the focus where it is.
+  await page.keyboard.press("/");
+  await page.keyboard.type("diskx");
+  await sees(page, "No errors match");
+  await page.keyboard.press("Backspace");
+  await listed(page, [DISK]);
+  await page.keyboard.press("Escape");
+  await listed(page, [CARD, DISK, TIMEOUT]);
+  await page.keyboard.press("Escape");
   await page.keyboard.press("?");
   await sees(page, "Pick a time range");
   await page.keyboard.press("Escape");
+
+  await rowLinks(page).last().click();
+  await sees(page, "Sample 1 of");
+  await page.keyboard.press("j");
+  await page.reload();
+  await sees(page, "Sample 2 of");
+  await page.keyboard.press("Escape");
+  await listed(page, [CARD, DISK, TIMEOUT]);
+  assert.equal(parameter(page, "sample"), null);
 
   const background = () =>
     page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
@@ -127,4 +148,18 @@ export const failures: Scenario = async (page, url) => {
   await page.context().setOffline(false);
   await page.keyboard.press("r");
   await page.getByRole("alert").waitFor({ state: "detached" });
+};
+
+export const manyCategories: Scenario = async (page, url) => {
+  await page.goto(await sendManyCategories(url));
+  await sees(page, "in 10,000 categories");
+  await page.keyboard.press("j");
+  await page.keyboard.press("End");
+  const last = page.locator("[aria-rowindex='10001']");
+  await becomes(() => last.locator(":focus").allTextContents(), [RAREST]);
+  const box = await last.boundingBox();
+  assert(box && box.y > 0 && box.y < 800);
+  assert((await rowLinks(page).count()) < 50);
+  await page.getByLabel("Search").fill(RAREST);
+  await listed(page, [RAREST]);
 };

@@ -26,10 +26,12 @@ function Summary({ category, slots }: Detail) {
       .get(slot)
       ?.map((share) => share.value)
       .join("\n");
-  const template = <Template text={category.template} describe={describe} />;
+  // A stack trace's template ends in its frames, which would drown a heading.
+  const [text = "", ...frames] = category.template.split(" | at ");
+  const template = <Template text={text} describe={describe} />;
   const facts = {
-    "first seen": count > 0 && formatTime(category.firstSeen),
-    "last seen": count > 0 && formatTime(category.lastSeen),
+    "first in range": count > 0 && formatTime(category.firstSeen),
+    "last in range": count > 0 && formatTime(category.lastSeen),
     "first release": firstRelease,
     id: category.id,
   };
@@ -37,6 +39,11 @@ function Summary({ category, slots }: Detail) {
     <div class="stack summary">
       <h1>{name || template}</h1>
       {name && <p>{template}</p>}
+      {frames.length > 0 && (
+        <p class="faint">
+          <Template text={`at ${frames.join(" ← ")}`} />
+        </p>
+      )}
       {(change ?? category.state) && (
         <p class="row wrap">
           <Badges category={category} />
@@ -98,7 +105,7 @@ function CategoryDetail({ view, detail }: { view: View; detail: Detail }) {
               <strong>{countOf(category.count, "record")}</strong>
             </Histogram>
           )}
-          <Samples samples={detail.samples} />
+          <Samples samples={detail.samples} place={view.sample} />
           <Slots {...detail} />
           <Members {...detail} />
         </div>

@@ -1,17 +1,17 @@
-import { useState } from "preact/hooks";
-
 import { formatTime } from "../format";
 import { CopyButton, IconButton } from "../parts/icon";
 import { useKeys } from "../parts/keys";
 import { Level } from "../parts/marks";
+import { go } from "../view";
 import type { Detail } from "./load";
 import { Message } from "./message";
 
-export function Samples({ samples }: { samples: Detail["samples"] }) {
-  const [wanted, setWanted] = useState(0);
-  const index = Math.min(wanted, samples.length - 1);
-  const newer = index > 0 ? () => setWanted(index - 1) : undefined;
-  const older = index < samples.length - 1 ? () => setWanted(index + 1) : undefined;
+/** `place` is the view's: which sample to show, from 1 for the newest. */
+export function Samples({ samples, place }: { samples: Detail["samples"]; place: string }) {
+  const index = Math.max(0, Math.min((parseInt(place) || 1) - 1, samples.length - 1));
+  const step = (by: number) =>
+    samples[index + by] && (() => go({ sample: String(index + by + 1) }, "replace"));
+  const [newer, older] = [step(-1), step(1)];
   useKeys({ j: older, k: newer });
   const sample = samples[index];
   if (!sample) return null;

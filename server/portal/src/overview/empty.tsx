@@ -1,21 +1,25 @@
 // The overview when it has nothing to list.
+import { token } from "../api/token";
 import { countOf, formatSpan } from "../format";
+import { Command, serverOptions, shellWord } from "../parts/commands";
 import { Link } from "../parts/link";
-import { Command, Notice } from "../parts/states";
+import { Notice } from "../parts/states";
 import { useTitle } from "../parts/title";
 import { ALL_TIME, NO_FILTERS, type View } from "../view";
 import type { Overview } from "./load";
 
-/** The CLI's options for this server, supposing that it has the usual gRPC port. */
-export function serverOptions(tenant: string): string {
-  const option = tenant && tenant !== "default" ? ` --tenant ${tenant}` : "";
-  return `--server ${location.hostname}:7733${option}`;
+function curlCommand(tenant: string): string {
+  const body = JSON.stringify({ tenant: tenant || "default", lines: ["ERROR timeout after 30ms"] });
+  return [
+    `curl ${shellWord(new URL("errsift.v1.Errsift/IngestLogs", location.href).href)}`,
+    ...(token.value ? [`-H "Authorization: Bearer $ERRSIFT_TOKEN"`] : []),
+    "-H 'Content-Type: application/json'",
+    `-d ${shellWord(body)}`,
+  ].join(" \\\n  ");
 }
 
 export function Welcome({ tenant, received }: { tenant: string; received: number }) {
   useTitle("No logs yet");
-  const url = new URL("errsift.v1.Errsift/IngestLogs", location.href).href;
-  const body = JSON.stringify({ tenant: tenant || "default", lines: ["ERROR timeout after 30ms"] });
   return (
     <Notice title={received > 0 ? "No errors to show" : "Send your first logs"}>
       <p>
@@ -24,15 +28,12 @@ export function Welcome({ tenant, received }: { tenant: string; received: number
           : `Nothing has arrived${tenant && ` for ${tenant}`} yet.`}{" "}
         This page fills by itself when errors do.
       </p>
-      <Command title="Look around a simulated shop" text={`errsift demo ${serverOptions("")}`} />
+      <Command title="Fill the tenant demo with a simulated shop" text={`errsift demo ${serverOptions("")}`} />
       <Command
         title="Send a file, and follow it as it grows"
         text={`errsift ingest app.log --follow ${serverOptions(tenant)}`}
       />
-      <Command
-        title="Send one line over HTTP"
-        text={`curl ${url} \\\n  -H 'Content-Type: application/json' \\\n  -d '${body}'`}
-      />
+      <Command title="Send one line over HTTP" text={curlCommand(tenant)} />
     </Notice>
   );
 }

@@ -2,18 +2,19 @@ import { useRef, useState } from "preact/hooks";
 
 import { type Category, marksOf, URGENT } from "../api/model";
 import { formatCount } from "../format";
+import { Select } from "../parts/form";
 import { Icon } from "../parts/icon";
 import { useKeys } from "../parts/keys";
 import { Choice, Menu } from "../parts/menu";
 import { go, type View } from "../view";
 
 const MARKS = [...URGENT, "falling", "gone", "resolved", "muted"];
-const LEVELS = {
-  "": "All levels",
-  warning: "Warning and worse",
-  error: "Error and worse",
-  fatal: "Fatal",
-};
+const LEVELS = new Map([
+  ["", "All levels"],
+  ["warning", "Warning and worse"],
+  ["error", "Error and worse"],
+  ["fatal", "Fatal"],
+]);
 const LISTED_SERVICES = 100;
 
 export function SearchBox({ query, onLeave }: { query: string; onLeave: () => void }) {
@@ -119,20 +120,7 @@ export function RecordFilters({ view, categories }: { view: View; categories: Ca
       >
         {() => <ServiceChoices known={known} chosen={service} />}
       </Menu>
-      <select
-        aria-label="Level"
-        class={level && "active"}
-        value={level}
-        onChange={(event) => go({ level: event.currentTarget.value })}
-      >
-        {Object.entries(level in LEVELS ? LEVELS : { ...LEVELS, [level]: level }).map(
-          ([value, text]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ),
-        )}
-      </select>
+      <Select label="Level" value={level} choices={LEVELS} active={level !== ""} onPick={(picked) => go({ level: picked })} />
     </>
   );
 }

@@ -34,8 +34,8 @@ function Categories({ view, overview }: { view: View; overview: Overview }) {
       {span && (
         <Histogram span={span} bins={bins} layers={layers}>
           <strong>{countOf(records, "record")}</strong>
-          {records < total && ` of ${formatCount(total)}`} in{" "}
-          {countOf(present.length, "category", "categories")}
+          {records < total && ` of ${formatCount(total)}`}
+          <span class="wide-only"> in {countOf(present.length, "category", "categories")}</span>
           {skipped > 0 && (
             <span class="faint wide-only"> · {formatCount(skipped)} skipped by level</span>
           )}

@@ -129,7 +129,8 @@ export function CategoryTable({ rows, total, colours, sort, handle }: Props) {
   const { list, indexes } = useWindowRows(rows.length, ROW_HEIGHT);
   const [cursor, setCursor] = useState({ id: lastFocused });
   const at = rows.findIndex((row) => row.id === cursor.id);
-  const wantsFocus = useRef(true);
+  // The list may appear while the user types a search, and must not take the focus then.
+  const wantsFocus = useRef(document.activeElement?.matches("input, select") !== true);
   useLayoutEffect(() => {
     if (wantsFocus.current) {
       list.current?.querySelector<HTMLElement>(`[data-id="${cursor.id}"]`)?.focus();
@@ -172,10 +173,10 @@ export function CategoryTable({ rows, total, colours, sort, handle }: Props) {
           Records
         </Heading>
         <Heading column="first" sort={sort} class="time">
-          First seen
+          First in range
         </Heading>
         <Heading column="last" sort={sort} class="time">
-          Last seen
+          Last in range
         </Heading>
       </div>
       <div

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
 import { toWallTime } from "../format";
+import { Icon } from "./icon";
 
 /** A submit handler that reads the form's fields by name, and stays on the page. */
 export function onSubmit(action: (field: (name: string) => string) => void) {
@@ -25,5 +26,33 @@ export function TimeField(props: { label: string; name: string; time: number; re
         required={props.required}
       />
     </label>
+  );
+}
+
+/** `choices` are texts by value. A value that is not among them is listed as it is. */
+export function Select(props: {
+  label: string;
+  value: string;
+  choices: Map<string, string>;
+  active?: boolean;
+  onPick: (value: string) => void;
+}) {
+  const { label, value, choices, active, onPick } = props;
+  return (
+    <span class="select">
+      <select
+        aria-label={label}
+        class={active ? "active" : ""}
+        value={value}
+        onChange={(event) => onPick(event.currentTarget.value)}
+      >
+        {[...new Set([...choices.keys(), value])].map((choice) => (
+          <option key={choice} value={choice}>
+            {choices.get(choice) ?? choice}
+          </option>
+        ))}
+      </select>
+      <Icon name="down" />
+    </span>
   );
 }

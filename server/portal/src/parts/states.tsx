@@ -8,7 +8,6 @@ import { token, TOKEN_PATTERN } from "../api/token";
 import { type Query, refresh } from "../api/use_query";
 import { ALL_TIME } from "../view";
 import { onSubmit } from "./form";
-import { CopyButton } from "./icon";
 import { Link } from "./link";
 
 export function Loading() {
@@ -25,18 +24,6 @@ export function Notice({ title, children }: { title: string; children?: Componen
       <h2>{title}</h2>
       {children}
     </section>
-  );
-}
-
-export function Command({ title, text }: { title: string; text: string }) {
-  return (
-    <div class="command">
-      <h3>{title}</h3>
-      <div class="row">
-        <pre class="grow">{text}</pre>
-        <CopyButton text={text} label="Copy the command" />
-      </div>
-    </div>
   );
 }
 

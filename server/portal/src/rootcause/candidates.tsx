@@ -66,11 +66,6 @@ export function CandidateDetail({ verdict: { at, step }, chosen }: Props) {
           <span class="faint">Spread</span> {chain.join(" → ")}
         </p>
       )}
-      <div class="metrics">
-        {evidence.map((item) => (
-          <MetricPlot key={item.metric} evidence={item} onset={onset} step={step} />
-        ))}
-      </div>
       {categories.length > 0 && (
         <div class="pairs">
           <h3>Its new and growing errors</h3>
@@ -88,6 +83,11 @@ export function CandidateDetail({ verdict: { at, step }, chosen }: Props) {
           ))}
         </div>
       )}
+      <div class="metrics">
+        {evidence.map((item, i) => (
+          <MetricPlot key={i} evidence={item} onset={onset} step={step} />
+        ))}
+      </div>
     </section>
   );
 }

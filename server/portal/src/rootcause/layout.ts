@@ -2,10 +2,11 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 
 export const NODE_HEIGHT = 30;
+export const LABEL_HEIGHT = 18;
 const LONGEST_NAME = 28;
-// Of the 12px monospace that names are drawn in.
+// Of the 12px monospace that text is drawn in.
 const CHARACTER_WIDTH = 7.3;
-const LABEL = { width: 72, height: 14, labelpos: "r", labeloffset: 2 };
+const LABEL = { width: 72, height: LABEL_HEIGHT, labelpos: "c" };
 
 interface Point {
   x: number;
@@ -22,6 +23,8 @@ export interface Call {
 export const shorten = (name: string): string =>
   name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
 
+export const widthOf = (text: string): number => text.length * CHARACTER_WIDTH + 6;
+
 // Level at every point, so that it leaves and meets the boxes squarely.
 function curveThrough(points: Point[]): string {
   return points
@@ -37,12 +40,12 @@ function curveThrough(points: Point[]): string {
 /** `paths` are in the order of `calls`. */
 export function placeGraph(entry: string, calls: Call[]) {
   const graph = new graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 44, edgesep: 8, marginx: 12, marginy: 14 });
+  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 56, edgesep: 8, marginx: 12, marginy: 14 });
   // dagre keys plain objects by node, where a service called "constructor" would not do.
   const names = [...new Set([entry, ...calls.flatMap((call) => [call.caller, call.callee])])];
   const keyOf = (name: string) => `n${names.indexOf(name)}`;
   for (const name of names) {
-    const width = shorten(name).length * CHARACTER_WIDTH + 24;
+    const width = widthOf(shorten(name)) + 20;
     graph.setNode(keyOf(name), { width, height: NODE_HEIGHT });
   }
   for (const { caller, callee, marked } of calls) {

@@ -4,9 +4,9 @@ import { Code } from "../api/client";
 import { toTime } from "../api/model";
 import { useQuery } from "../api/use_query";
 import { formatMinute, fromWallTime } from "../format";
-import { serverOptions } from "../overview/empty";
+import { Command, serverOptions } from "../parts/commands";
 import { onSubmit, TimeField } from "../parts/form";
-import { Answer, Command, Notice, sentenceOf } from "../parts/states";
+import { Answer, Notice, sentenceOf } from "../parts/states";
 import { useTitle } from "../parts/title";
 import { go, isLive, toUrlTime, type View } from "../view";
 import { CandidateDetail, CandidateList } from "./candidates";
@@ -62,12 +62,12 @@ function Conclusion({ verdict }: { verdict?: Verdict }) {
   );
 }
 
-function Findings({ verdict, service }: { verdict: Verdict; service: string }) {
+function Findings({ verdict, view }: { verdict: Verdict; view: View }) {
   const { candidates } = verdict;
-  const chosen = candidates.find((candidate) => candidate.service === service) ?? candidates[0];
+  const chosen = candidates.find(({ service }) => service === view.candidate) ?? candidates[0];
   return (
     <>
-      <CallGraph verdict={verdict} chosen={chosen} />
+      <CallGraph verdict={verdict} chosen={chosen} whole={view.graph === "all"} />
       {chosen && (
         <div class="findings">
           <CandidateList verdict={verdict} chosen={chosen} />
@@ -103,7 +103,7 @@ export function RootCausePage({ view }: { view: View }) {
         </Notice>
       ) : (
         <Answer query={query}>
-          {(verdict) => <Findings verdict={verdict} service={view.candidate} />}
+          {(verdict) => <Findings verdict={verdict} view={view} />}
         </Answer>
       )}
     </div>

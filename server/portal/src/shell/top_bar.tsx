@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 
 import { token } from "../api/token";
 import { refresh } from "../api/use_query";
+import { Select } from "../parts/form";
 import { IconButton } from "../parts/icon";
 import { useKeys } from "../parts/keys";
 import { Link } from "../parts/link";
@@ -12,16 +13,10 @@ import { theme, toggleTheme } from "./theme";
 import { TimePicker } from "./time_picker";
 
 function TenantPicker({ tenant, tenants }: { tenant: string; tenants: string[] }) {
-  const names = tenants.includes(tenant) ? tenants : [tenant, ...tenants];
   const pick = (name: string) =>
     go({ ...NO_FILTERS, tenant: name, category: "", entry: "", candidate: "" });
-  return (
-    <select aria-label="Tenant" value={tenant} onChange={(e) => pick(e.currentTarget.value)}>
-      {names.map((name) => (
-        <option key={name}>{name}</option>
-      ))}
-    </select>
-  );
+  const choices = new Map(tenants.map((name) => [name, name]));
+  return <Select label="Tenant" value={tenant} choices={choices} onPick={pick} />;
 }
 
 export function TopBar(props: { view: View; tenants: string[]; locked: boolean }) {

@@ -1,0 +1,7 @@
+import { type Browser, chromium } from "playwright-core";
+
+export const launchChromium = (): Promise<Browser> =>
+  chromium.launch({
+    executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+    args: ["--disable-gpu"],
+  });
