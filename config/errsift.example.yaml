@@ -32,7 +32,7 @@ limits:
   bytes_in_flight: 32MiB # read and not yet acknowledged; at the limit, senders wait
   tenant_bytes_per_second: 8GiB
 
-# alerts: see docs/changes.md. http: see docs/http.md.
+# alerts: see docs/alerts.md. http: see docs/http.md.
 
 # For every tenant.
 defaults:

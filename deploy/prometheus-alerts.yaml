@@ -32,6 +32,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: Senders keep meeting a limit.}
 
+      - alert: ErrsiftAlertsHeldBack
+        expr: sum by (receiver) (rate(errsift_alert_failures_total[2m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: A receiver does not take errsift's alerts.}
+
       - alert: ErrsiftJournalSlow
         expr: |
           histogram_quantile(0.99, sum by (instance, le) (

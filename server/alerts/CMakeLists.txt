@@ -10,5 +10,4 @@ errsift_library(
           http_post.cc
           notification.cc
           senders.cc
-  DEPS errsift_categories errsift_notification_proto PkgConfig::libcurl PkgConfig::re2)
-set_target_properties(errsift_alerts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  DEPS errsift_changes errsift_notification_proto PkgConfig::libcurl PkgConfig::re2)

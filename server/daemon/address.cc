@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <sys/utsname.h>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -23,6 +24,12 @@ bool IsLoopback(const addrinfo& address) {
 std::string ListenAddress::ToString() const {
   const bool ipv6 = host.find(':') != std::string::npos;
   return absl::StrCat(ipv6 ? "[" : "", host, ipv6 ? "]:" : ":", port);
+}
+
+ListenAddress ListenAddress::AsSeenFromOutside() const {
+  utsname machine{};
+  if ((host != "0.0.0.0" && host != "::") || uname(&machine) != 0) return *this;
+  return {machine.nodename, port};
 }
 
 absl::StatusOr<ListenAddress> ParseListenAddress(const std::string& text) {

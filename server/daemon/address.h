@@ -13,6 +13,8 @@ struct ListenAddress {
   bool loopback = false;
 
   std::string ToString() const;
+  // With this machine's name in place of "every interface".
+  ListenAddress AsSeenFromOutside() const;
 };
 
 // Reads HOST:PORT, [IPV6]:PORT or :PORT, the last for every interface. It resolves a name, to

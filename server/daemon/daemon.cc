@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <csignal>
+#include <optional>
 #include <thread>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "core/base/status.h"
+#include "server/alerts/alerter.h"
 #include "server/daemon/http_port.h"
 #include "server/grpc/grpc_server.h"
 #include "server/metrics/metrics.h"
@@ -68,7 +70,13 @@ absl::StatusOr<std::unique_ptr<Journal>> OpenStore(const DaemonConfig& config,
   }
 }
 
-absl::Status ReloadConfig(const DaemonFlags& flags, const DaemonConfig& running, Service& service) {
+std::string OwnPortalUrl(const DaemonConfig& running) {
+  return (running.tls.certificate.empty() ? "http://" : "https://") +
+         running.http_listen.AsSeenFromOutside().ToString();
+}
+
+absl::Status ReloadConfig(const DaemonFlags& flags, const DaemonConfig& running, Service& service,
+                          Alerter& alerter) {
   ASSIGN_OR_RETURN(DaemonConfig fresh, DaemonConfig::Load(flags));
   RETURN_IF_ERROR(CheckExposure(running, fresh.access));
   for (const char* const key : {"listen", "http_listen", "http", "data_dir", "journal",
@@ -79,16 +87,17 @@ absl::Status ReloadConfig(const DaemonFlags& flags, const DaemonConfig& running,
   service.api().SetAccess(std::move(fresh.access));
   service.watchers().EndCalls("the server has reloaded its config; call again");
   service.tenants().Reload(std::move(fresh.book));
+  alerter.Configure(std::move(fresh.alerts), OwnPortalUrl(running));
   return absl::OkStatus();
 }
 
 void ServeUntilStopped(const DaemonFlags& flags, const DaemonConfig& config, const Signals& signals,
-                       Service& service, TraceIntake& traces) {
+                       Service& service, TraceIntake& traces, Alerter& alerter) {
   for (int number = 0; !Signals::IsStop(number = signals.Next());) {
     if (number != SIGHUP) {
       service.tenants().Maintain();
       traces.Maintain();
-    } else if (const absl::Status status = ReloadConfig(flags, config, service); status.ok()) {
+    } else if (const absl::Status status = ReloadConfig(flags, config, service, alerter); status.ok()) {
       LOG(INFO) << "reloaded the config";
     } else {
       LOG(ERROR) << "keeping the old config: " << status.message();
@@ -110,6 +119,7 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
   service.api().SetAccess(config.access);
   AddExportLogs(service.api(), service.tenants());
   TraceIntake traces(service.api(), service.tenants());
+  std::optional<Alerter> alerter(std::in_place, service.tenants(), metrics.ObserveAlerts());
   LOG(INFO) << "errsiftd " ERRSIFT_VERSION " keeps its data in "
             << (config.in_memory    ? "memory"
                 : journal->shared() ? "PostgreSQL"
@@ -120,6 +130,7 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
   // Runs after the ports close. Calls that are still pending report to the dispatcher.
   const absl::Cleanup finish_calls = [&] {
     dispatcher.StopWorkers();
+    alerter.reset();
     service.watchers().Stop();
     service.tenants().Close();
   };
@@ -137,9 +148,10 @@ absl::Status RunDaemon(const DaemonFlags& flags) {
                    GrpcServer::Start(config.listen.ToString(), config.tls, dispatcher));
   config.listen.port = grpc->port();
   LOG(INFO) << "listening for gRPC on " << config.listen.ToString();
+  alerter->Configure(std::move(config.alerts), OwnPortalUrl(config));
   http->SetReady(true);
   LOG(INFO) << "ready";
-  ServeUntilStopped(flags, config, signals, service, traces);
+  ServeUntilStopped(flags, config, signals, service, traces, *alerter);
   http->SetReady(false);
   return absl::OkStatus();
 }

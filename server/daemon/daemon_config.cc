@@ -105,6 +105,7 @@ absl::StatusOr<DaemonConfig> DaemonConfig::Load(const DaemonFlags& flags) {
   RETURN_IF_ERROR(ReadTls(file["tls"], config.tls));
   RETURN_IF_ERROR(ReadLimits(file["limits"], config));
   ASSIGN_OR_RETURN(config.access, Access::Create(file["tokens"]));
+  ASSIGN_OR_RETURN(config.alerts, AlertConfig::Read(file["alerts"]));
   ASSIGN_OR_RETURN(config.book, SettingsBook::Read(file, {}));
   RETURN_IF_ERROR(CheckExposure(config, config.access));
   return config;

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/base/config_node.h"
+#include "server/alerts/alert_config.h"
 #include "server/api/dispatcher.h"
 #include "server/api/tls.h"
 #include "server/daemon/address.h"
@@ -38,8 +39,9 @@ struct DaemonConfig {
   TlsIdentity tls;
   TrafficLimits traffic;
   int64_t max_tenants = 1000;
-  // A reload applies these two.
+  // A reload applies these three.
   Access access;
+  AlertConfig alerts;
   SettingsBook book;
 };
 

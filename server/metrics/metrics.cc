@@ -126,6 +126,14 @@ std::function<void(absl::Duration, size_t)> Metrics::ObserveCommits() {
   };
 }
 
+std::function<void(const std::string&, bool)> Metrics::ObserveAlerts() {
+  return [this](const std::string& receiver, bool failed) {
+    CounterIn(*registry_, "errsift_alert_failures_total", "Failed tries to send alerts.",
+              {{"receiver", receiver}})
+        .Increment(failed ? 1 : 0);
+  };
+}
+
 CallObserver Metrics::ObserveCalls(const Api& api) {
   struct MethodSeries {
     prometheus::Histogram* latency;

@@ -36,6 +36,9 @@ class Metrics {
   // For JournalOptions::on_commit.
   std::function<void(absl::Duration, size_t bytes)> ObserveCommits();
 
+  // For the alerter.
+  std::function<void(const std::string& receiver, bool failed)> ObserveAlerts();
+
   // For the dispatcher, once the api has all its methods.
   CallObserver ObserveCalls(const Api& api);
 

@@ -51,6 +51,10 @@ tests:
         values: 0+100x20
       - series: errsift_request_duration_seconds_bucket{instance="well",method="ClusterWindow",le="+Inf"}
         values: 0+100x20
+      - series: errsift_alert_failures_total{receiver="sick"}
+        values: 0+6x20
+      - series: errsift_alert_failures_total{receiver="well"}
+        values: 3+0x20
       - series: errsift_table_memory_bytes{tenant="sick"}
         values: 61x20
       - series: errsift_table_memory_budget_bytes{tenant="sick"}
@@ -74,6 +78,8 @@ tests:
           - labels: '{alertname="ErrsiftBatchesRejected",instance="sick",reason="forbidden"}'
             value: 1
           - labels: '{alertname="ErrsiftThrottling",instance="sick"}'
+            value: 1
+          - labels: '{alertname="ErrsiftAlertsHeldBack",receiver="sick"}'
             value: 1
           - labels: '{alertname="ErrsiftJournalSlow",instance="sick"}'
             value: 1
