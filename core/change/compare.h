@@ -33,7 +33,7 @@ struct ComparisonRules {
 };
 
 // For two sides that a person chose: one look, so it takes less to be believed.
-inline constexpr ComparisonRules kChosenSides = {2, 3, true};
+inline constexpr ComparisonRules kChosenSides = {2, 4, true};
 
 // With nothing changed, `after` would hold `size_ratio` times the records of `before`.
 Findings CompareSides(const Catalog& catalog, const ComparedSide& before, const ComparedSide& after,

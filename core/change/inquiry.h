@@ -26,8 +26,9 @@ struct Inquiry {
 };
 
 void FindNew(const Inquiry& inquiry, std::vector<Finding>& found);
-// Rises of a minute or more that start in the focus's last hour.
-void FindSpikes(const Inquiry& inquiry, std::vector<Finding>& found);
+// Rises of a minute or more that start in the focus's last hour. Returns whether that was all of
+// the focus.
+bool FindSpikes(const Inquiry& inquiry, std::vector<Finding>& found);
 // Steady categories and services that have had no record for the last minutes.
 void FindStops(const Inquiry& inquiry, Findings& found);
 

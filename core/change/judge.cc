@@ -17,7 +17,7 @@ constexpr int64_t kObservedGapMinutes = 4;
 // The widest that time zones lie from UTC, and a little more.
 constexpr int64_t kMostSkewMinutes = 15 * 60;
 // Alerts' threshold of three times, since a daily cycle alone can double a rate.
-constexpr ComparisonRules kAgainstHistory = {3, 5, false};
+constexpr ComparisonRules kAgainstHistory = {3, 6, false};
 
 // With too little history before the window, its first half, or all but its last day, stands in.
 MinuteSpan ChooseFocus(const TableSnapshot& table, const ObservedTime& time, MinuteSpan window) {
@@ -71,18 +71,24 @@ Findings JudgeWindow(const TableSnapshot& table, const Catalog& catalog,
   const Inquiry inquiry{table, catalog, question, time, focus, end, focused, so_far, series};
 
   Findings findings;
-  // A shorter focus is mostly its partial last minute, and the tests below see all that it holds.
-  if (end - start > kWarmUpMinutes) {
-    const double size_ratio = 1.0 * (end - start) / (start - time.PositionOf(recent.from));
-    findings.changes = CompareSides(catalog, {table, recent, lately, passing},
-                                    {table, focus, focused, passing}, size_ratio, kAgainstHistory)
-                           .changes;
-  }
   FindNew(inquiry, findings.changes);
+  bool spikes_settled = true;
   if (!focus.empty()) {
-    FindSpikes(inquiry, findings.changes);
+    spikes_settled = FindSpikes(inquiry, findings.changes);
     FindStops(inquiry, findings);
     findings.baseline = {oldest, focus.from};
+  }
+  // A shorter focus is mostly its partial last minute, and the tests above see all that it holds.
+  if (end - start > kWarmUpMinutes) {
+    const double size_ratio = 1.0 * (end - start) / (start - time.PositionOf(recent.from));
+    const Findings overall =
+        CompareSides(catalog, {table, recent, lately, passing}, {table, focus, focused, passing},
+                     size_ratio, kAgainstHistory);
+    for (const Finding& finding : overall.changes) {
+      if (finding.kind != FindingKind::kSpiking || !spikes_settled) {
+        findings.changes.push_back(finding);
+      }
+    }
   }
   KeepMostUrgent(table, findings.changes);
   return findings;

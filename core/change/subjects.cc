@@ -94,16 +94,17 @@ SeriesCells::SeriesCells(std::span<const Bucket> buckets, size_t series,
 SeriesCells::SeriesCells(std::span<const Bucket> buckets, const std::vector<bool>& wanted)
     : begin_(wanted.size() + 1) {
   const SeriesPicker picker(wanted);
-  for (const Bucket& bucket : buckets) {
-    picker.ForEachIn(bucket, [&](const Cell& cell) { ++begin_[cell.series]; });
+  std::vector<std::pair<uint32_t, Entry>> picked;
+  for (uint32_t place = 0; place < buckets.size(); ++place) {
+    picker.ForEachIn(buckets[place], [&](const Cell& cell) {
+      ++begin_[cell.series];
+      picked.emplace_back(cell.series,
+                          Entry{place, static_cast<float>(static_cast<int64_t>(cell.count))});
+    });
   }
   std::partial_sum(begin_.begin(), begin_.end(), begin_.begin());
   cells_.resize(begin_.back());
-  for (uint32_t place = buckets.size(); place-- > 0;) {
-    picker.ForEachIn(buckets[place], [&](const Cell& cell) {
-      cells_[--begin_[cell.series]] = {place, static_cast<float>(static_cast<int64_t>(cell.count))};
-    });
-  }
+  for (const auto& [series, entry] : picked) cells_[--begin_[series]] = entry;
 }
 
 }  // namespace errsift

@@ -210,7 +210,7 @@ bool SlotLearner::RunRound(PlaceFinder find) {
 // Adds the siblings that hold values to `slots`, and the names that prove to be words to `words`.
 void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
                         std::vector<Place>& words) const {
-  // Phrases give no evidence. They only join a slot that single tokens show.
+  // Phrases give no evidence. They only join a slot that single tokens or a mask show.
   const auto first_phrase = std::partition(siblings.begin(), siblings.end(),
                                            [this](const Place& place) { return !IsPhrase(place); });
   const std::span<Place> phrases(first_phrase, siblings.end());
@@ -258,9 +258,11 @@ void SlotLearner::Judge(std::span<Place> siblings, std::vector<Place>& slots,
   }
   constexpr int64_t kManyNames = 4;
   const bool many_names = evidence >= kEvidenceForSlot && names >= kManyNames;
+  // A few names beside a mask may be what tells the messages apart, as in "to kafka <*>".
+  const bool widens_mask =
+      count[Token::kMasked] > 0 && others > 1 && std::ssize(phrases) >= kManyNames;
   for (const Place& phrase : phrases) {
-    const bool beside_mask = std::ranges::any_of(TokensAt(phrase), IsMask);
-    if (many_names || (beside_mask && count[Token::kMasked] > 0 && others > 1))
+    if (many_names || (widens_mask && std::ranges::any_of(TokensAt(phrase), IsMask)))
       slots.push_back(phrase);
   }
   if (evidence < kEvidenceForSlot) return;

@@ -168,21 +168,35 @@ class Collector::State {
     known.latest_ms = kLastTimeMs;
   }
 
+  // A new template's first record is free.
+  static size_t CostOf(const Samples& samples, size_t free_samples) {
+    size_t cost = 0;
+    for (size_t i = free_samples; i < samples.size(); ++i) {
+      cost += samples[i]->text().size() + kMaxNameBytes;
+    }
+    return cost;
+  }
+
   [[gnu::noinline]] void Offer(uint32_t templ, const Record& record, SampleRank rank, uint64_t draw,
                                std::string_view service, std::string_view release) {
     KnownTemplate& known = known_[templ];
     Samples& samples = details_[templ].samples;
     const std::string_view text = CutUtf8(record.message, kMaxSampleBytes + kCutMargin);
-    // A new template's first record is free, and so is an earlier one that takes its place.
+    // The allowance's second half is for first and latest records, which replace their forerunners.
+    const bool scarce =
+        options_.first_samples_only || counts_.sample_bytes >= options_.sample_allowance / 2;
     const bool is_first = rank < known.first;
-    const bool free = is_first && (!known.known || options_.first_samples_only);
-    const size_t cost = free ? 0 : text.size() + kMaxNameBytes;
-    if (cost > options_.sample_allowance - counts_.sample_bytes) {
+    if (scarce && !is_first && rank.time_ms - kMinuteMs < known.latest_ms) {
+      known.draw_to_beat = std::numeric_limits<uint64_t>::max();
+      return;
+    }
+    const size_t free_samples = !known.known || options_.first_samples_only ? 1 : 0;
+    const bool free = is_first && free_samples > 0;
+    if (!free && text.size() + kMaxNameBytes > options_.sample_allowance - counts_.sample_bytes) {
       // Asking again for every record would slow the rest of the batch.
       WantFirstOnly(known);
       return;
     }
-    counts_.sample_bytes += cost;
 
     auto sample = std::make_shared<store::v1::Sample>();
     sample->set_time_ms(rank.time_ms);
@@ -196,11 +210,16 @@ class Collector::State {
     if (!record.trace_id.empty()) sample->set_trace_id(CleanName(record.trace_id));
 
     bytes_ -= SampleBytes(samples);
-    const bool spent = options_.first_samples_only ||
-                       options_.sample_allowance - counts_.sample_bytes < text.size();
-    if (free && spent && !samples.empty()) samples.erase(samples.begin());
+    counts_.sample_bytes -= CostOf(samples, free_samples);
+    if (free && !samples.empty()) {
+      const size_t left = options_.sample_allowance - counts_.sample_bytes;
+      if (scarce || CostOf(samples, 0) > left) samples.erase(samples.begin());
+    } else if (scarce && !is_first && samples.size() > free_samples) {
+      samples.pop_back();
+    }
     samples.push_back(std::move(sample));
     KeepSamples(samples, kDrawnSamples);
+    counts_.sample_bytes += CostOf(samples, free_samples);
     bytes_ += SampleBytes(samples);
     known.first = std::min(known.first, rank);
     known.latest_ms = std::max(known.latest_ms, rank.time_ms);

@@ -12,6 +12,7 @@
 #include "server/categories/categories.h"
 #include "server/categories/selection.h"
 #include "server/triage/triage_part.h"
+#include "server/triage/upkeep.h"
 
 namespace errsift {
 namespace {
@@ -162,9 +163,10 @@ absl::StatusOr<v1::TriageCategoryResponse> TriageCategory(
     return view.logs().catalog->Resolve(*view.logs().table, request.id());
   };
   ASSIGN_OR_RETURN(uint32_t category, resolve());
-  ASSIGN_OR_RETURN(const store::v1::TriageEntry entry,
+  ASSIGN_OR_RETURN(store::v1::TriageEntry entry,
                    TriageEditor(view, *tenant->settings()->rules(), category).Run(request));
   if (entry.decisions_size() > 0) {
+    entry.MergeFrom(PlanTriageUpkeep(view));
     ASSIGN_OR_RETURN(const int outcome, tenant->Commit(TriagePart::kId, entry.SerializeAsString()));
     if (outcome == TriagePart::kFull) {
       return absl::ResourceExhaustedError(absl::StrCat("the tenant's triage is at its limit of ",

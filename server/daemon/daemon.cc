@@ -97,7 +97,8 @@ void ServeUntilStopped(const DaemonFlags& flags, const DaemonConfig& config, con
     if (number != SIGHUP) {
       service.tenants().Maintain();
       traces.Maintain();
-    } else if (const absl::Status status = ReloadConfig(flags, config, service, alerter); status.ok()) {
+    } else if (const absl::Status status = ReloadConfig(flags, config, service, alerter);
+               status.ok()) {
       LOG(INFO) << "reloaded the config";
     } else {
       LOG(ERROR) << "keeping the old config: " << status.message();

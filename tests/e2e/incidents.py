@@ -22,7 +22,7 @@ def alerts_config(*receivers: Json, **more: object) -> str:
 def record(message: str, minutes_ago: int = 0, service: str = "pay") -> Json:
     time = datetime.now(UTC) - timedelta(minutes=minutes_ago)
     return {
-        "time": f"{time:%FT%T}Z",
+        "time": f"{time:%FT%T.%f}Z",
         "level": "LEVEL_ERROR",
         "service": service,
         "message": message,

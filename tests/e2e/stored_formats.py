@@ -48,6 +48,11 @@ def fill(client: Client, tenant: str) -> None:
     ]
     client.call("IngestLogs", tenant=tenant, records=records)
     client.call("IngestCalls", **calls(tenant))
+    first, second, third, *_ = client.call("ClusterWindow", tenant=tenant)["categories"]
+    texts = {"name": "Payments", "owner": "billing", "note": "known"}
+    client.call("TriageCategory", tenant=tenant, id=first["id"], mute={}, **texts)
+    client.call("TriageCategory", tenant=tenant, id=second["id"], resolve=True)
+    client.call("TriageCategory", tenant=tenant, id=second["id"], merge_ids=[third["id"]])
 
 
 def compact(server: Server, tenant: str, scratch: Path) -> Path:

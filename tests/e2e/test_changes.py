@@ -34,7 +34,9 @@ def log(path: Path, hour: int, minutes: int, per_minute: dict[str, int]) -> Path
     return path
 
 
-def steady(message: str, minutes: Iterable[int], rate: int = 10, service: str = "pay") -> list[Json]:
+def steady(
+    message: str, minutes: Iterable[int], rate: int = 10, service: str = "pay"
+) -> list[Json]:
     return [record(message, ago, service) for ago in minutes for _ in range(rate)]
 
 

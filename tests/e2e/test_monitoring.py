@@ -5,7 +5,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import ROOT, Server, need
+from harness import ROOT, Server, need, wait_for
+from incidents import alerts_config
 from web import API, fetch
 
 METRIC = r"\b(?:errsift|process)_[a-z_]+"
@@ -44,7 +45,11 @@ def test_metrics_account_for_every_record_and_request(server: Server) -> None:
     assert 0 < found['errsift_table_memory_bytes{tenant="default"}'] < 1 << 20
 
 
-def test_promtool_the_alerts_and_the_manual_agree_with_the_server(server: Server) -> None:
+def test_promtool_the_alerts_and_the_manual_agree_with_the_server(
+    server: Server, closed_address: str
+) -> None:
+    assert server.reload(alerts_config({"webhook": f"http://{closed_address}/"}))
+    wait_for(lambda: 'errsift_alert_failures_total{receiver="r0"}' in scrape(server), "a round")
     fetch(server, "/v1/ingest", b"stuck")
     fetch(server, "/v1/traces", {})
     text = fetch(server, "/metrics").body

@@ -1,5 +1,6 @@
 """No secret reaches a reply, the server's log or the disk. Every secret here is made up."""
 
+import base64
 import json
 import re
 from collections.abc import Callable
@@ -75,7 +76,8 @@ def test_the_server_keeps_and_tells_no_secret(
     window = server.client.call("ClusterWindow")
     assert int(window["totalCount"]) == 3 * len(MESSAGES) + len(NAMES)
     replies += [server.client.call("ShowCategory", id=c["id"]) for c in window["categories"]]
-    replies += [server.client.call("ExplainMessage", message=line.encode()) for line in lines]
+    encoded = [base64.b64encode(line.encode()).decode() for line in lines]
+    replies += [server.client.call("ExplainMessage", message=line) for line in encoded]
     _, near_names = server.client.refusal("LocateRootCause", entry="db")
     assert "app:<redacted>@tcp(db)/shop" in near_names and NAMES[-1] in near_names
     told = json.dumps([window, near_names, *replies]).encode()

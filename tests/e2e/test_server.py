@@ -220,3 +220,17 @@ def test_an_idle_tenants_counts_expire_and_are_accounted_for(new_server: NewServ
         "1",
         "2",
     ]
+
+
+def test_every_kind_in_one_large_batch_keeps_a_first_and_a_recent_sample(server: Server) -> None:
+    kinds = [f"{a} {b} failed" for a in "abcdefghij" for b in ("read", "write", "open", "close")]
+    lines = [
+        f"[ERROR][2026-03-01 10:{n // 10:02}:{n % 10:02}][pay] stage_{kind} {n:0200}"
+        for n in range(600)
+        for kind in kinds
+    ]
+    server.client.call("IngestLogs", lines=lines)
+    for category in server.client.call("ClusterWindow")["categories"]:
+        samples = server.client.call("ShowCategory", id=category["id"])["samples"]
+        assert samples[0]["time"] == "2026-03-01T10:00:00Z"
+        assert samples[-1]["time"] >= "2026-03-01T10:58"

@@ -1,6 +1,5 @@
 """Triage, as docs/changes.md promises it."""
 
-import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -52,7 +51,7 @@ def test_a_mute_ends_at_its_time_or_rate(server: Server) -> None:
     assert state(client, "lock held") == "muted"
     send(client, *["disk is full", "lock held"] * 40)
     wait_for(lambda: state(client, "cache miss") == "", "the mute's end")
-    assert time.time() >= end.timestamp() - 0.001
+    assert datetime.now(UTC) >= end - timedelta(milliseconds=1)
     assert (state(client, "disk is full"), state(client, "lock held")) == ("muted", "")
 
 

@@ -22,7 +22,7 @@ export const stackTrace: Scenario = async (page, url) => {
 
 export const triage: Scenario = async (page, url) => {
   await page.goto(url);
-  await rowLinks(page).first().click();
+  await rowLinks(page).filter({ hasText: "timeout" }).click();
   await page.getByLabel("Name").fill("Slow <b>bank</b>");
   await page.getByLabel("Owner").fill("payments team");
   await press(page, "Save");
@@ -46,7 +46,7 @@ export const triage: Scenario = async (page, url) => {
   await page.keyboard.press("Enter");
   await sees(page, "Muted until a minute has 500 records");
   await page.keyboard.press("Escape");
-  await listed(page, ["disk is full", "card was declined", "Slow <b>bank</b>"]);
+  await listed(page, ["card was declined", "disk is full", "Slow <b>bank</b>"]);
   await press(page, "1 muted");
   await listed(page, ["Slow <b>bank</b>"]);
 };

@@ -8,6 +8,8 @@ import { RAREST, sendManyCategories } from "./many";
 const TIMEOUT = "timeout after <*>";
 const DISK = "disk is full";
 const CARD = "card was declined";
+// New, silent, unchanged.
+const BY_URGENCY = [CARD, DISK, TIMEOUT];
 
 export const firstLogs: Scenario = async (page, url) => {
   await page.clock.install();
@@ -25,7 +27,7 @@ export const firstLogs: Scenario = async (page, url) => {
 
 export const oldLogs: Scenario = async (page, url) => {
   await page.goto(url);
-  await listed(page, [TIMEOUT, DISK, CARD]);
+  await listed(page, BY_URGENCY);
   await sees(page, "35 records in 3 categories");
   await sees(page, "2020-03-01 19:00 – 19:20");
 
@@ -55,13 +57,15 @@ export const oldLogs: Scenario = async (page, url) => {
   await sees(page, "The end must come after the start");
   await page.getByLabel("To", { exact: true }).fill("2020-03-01T11:00");
   await press(page, "Apply");
-  await listed(page, [TIMEOUT, CARD]);
+  await sees(page, "11 records");
+  await page.getByRole("group", { name: "Time range" }).waitFor({ state: "detached" });
   assert.equal(parameter(page, "from"), "2020-03-01T10:14:00Z");
 
   await page.goto(`${url}?last=5m`);
   await sees(page, "No errors in this time range");
   await page.getByRole("link", { name: "Show all time" }).click();
   await press(page, "Records");
+  await listed(page, [TIMEOUT, DISK, CARD]);
   await press(page, "Records");
   await listed(page, [CARD, DISK, TIMEOUT]);
   await press(page, "All services");
@@ -139,12 +143,12 @@ export const failures: Scenario = async (page, url) => {
   await page.goto(`${url}?from=yesterday`);
   await sees(page, "This view is not valid");
   await page.getByRole("link", { name: "Start again" }).click();
-  await listed(page, [TIMEOUT, DISK, CARD]);
+  await listed(page, BY_URGENCY);
 
   await page.context().setOffline(true);
   await page.keyboard.press("r");
   await sees(page, "These figures may be out of date");
-  await listed(page, [TIMEOUT, DISK, CARD]);
+  await listed(page, BY_URGENCY);
   await page.context().setOffline(false);
   await page.keyboard.press("r");
   await page.getByRole("alert").waitFor({ state: "detached" });

@@ -82,6 +82,7 @@ class WatchedTable {
 struct WeekFlags {
   int64_t days = 7;
   int64_t categories = 500;
+  int64_t noise = 25;
   int64_t seed = 1;
   bool verbose = false;
 };
@@ -97,11 +98,12 @@ const Injection* CauseOf(const AlertKey& key, int64_t ms,
 }
 
 absl::Status RunWeek(const WeekFlags& flags) {
-  ErrorTraffic traffic(flags.categories, flags.seed);
+  ErrorTraffic traffic(flags.categories, flags.noise / 100.0, flags.seed);
   WatchedTable table;
   std::map<AlertKey, Finding> held;
   std::set<int64_t> found_in_time;  // by the injection's start
   int false_alerts = 0;
+  int first_jobs = 0;
   for (int64_t ms = kTickMs; ms <= flags.days * kDayMs; ms += kTickMs) {
     if (absl::Status added = table.Add(traffic.NextTick(), kBeginMs + ms); !added.ok())
       return added;
@@ -110,6 +112,10 @@ absl::Status RunWeek(const WeekFlags& flags) {
       if (held.contains(key)) continue;
       if (const Injection* cause = CauseOf(key, ms, traffic.injections())) {
         if (ms <= cause->start_ms + kDeadlineMs) found_in_time.insert(cause->start_ms);
+        continue;
+      }
+      if (key.first == FindingKind::kSpiking && traffic.IsFirstJob(key.second)) {
+        ++first_jobs;
         continue;
       }
       ++false_alerts;
@@ -135,6 +141,7 @@ absl::Status RunWeek(const WeekFlags& flags) {
     met &= all > 0 && found >= 0.95 * all;
   }
   absl::PrintF("false alerts: %d in %d days\n", false_alerts, flags.days);
+  absl::PrintF("alerts on the first run of a nightly job: %d\n", first_jobs);
   return met ? absl::OkStatus() : absl::FailedPreconditionError("a target was missed");
 }
 
@@ -142,6 +149,7 @@ void DefineWeek(Command program) {
   auto& flags = program.Keep<WeekFlags>();
   program.Number("--days", 1, 14, flags.days, "The length of the traffic (default: 7)");
   program.Number("--categories", 50, 2000, flags.categories, "Kinds of error (default: 500)");
+  program.Number("--noise", 5, 100, flags.noise, "The widest swing per minute, in % (default: 25)");
   program.Number("--seed", 0, INT64_MAX, flags.seed, "(default: 1)");
   program.Flag("--verbose", flags.verbose, "List the false alerts");
   program.Run([&flags] { return RunWeek(flags); });

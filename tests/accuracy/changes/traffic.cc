@@ -10,17 +10,19 @@ namespace errsift {
 namespace {
 
 constexpr int64_t kMinutesOfDay = kDayMs / kMinuteMs;
+constexpr int64_t kJobMinutes = 10;
 constexpr double kSpikeFactor = 5;
 constexpr double kLeastSpikedRate = 10;
 
 }  // namespace
 
-ErrorTraffic::ErrorTraffic(size_t kinds, uint64_t seed) : random_(seed), usual_kinds_(kinds) {
+ErrorTraffic::ErrorTraffic(size_t kinds, double most_spread, uint64_t seed)
+    : random_(seed), usual_kinds_(kinds) {
   for (size_t i = 0; i < kinds; ++i) {
-    Kind& kind = kinds_.emplace_back(Kind{LogUniform(0.02, 500), Uniform(0.1, 0.5)});
+    Kind& kind = kinds_.emplace_back(Kind{LogUniform(0.02, 500), Uniform(0.05, most_spread)});
     if (Uniform(0, 1) < 0.1) kind.clump = Uniform(2, 6);
     if (Uniform(0, 1) < 0.01)
-      kind.job_minute = static_cast<int64_t>(Uniform(0, kMinutesOfDay - 10));
+      kind.job_minute = static_cast<int64_t>(Uniform(0, kMinutesOfDay - kJobMinutes));
   }
 }
 
@@ -39,6 +41,11 @@ double ErrorTraffic::UsualRate(uint32_t kind) const {
   return kinds_[kind].rate * cycle * std::exp(kinds_[kind].drift);
 }
 
+bool ErrorTraffic::IsFirstJob(uint32_t kind) const {
+  const int64_t start = kinds_[kind].job_minute;
+  return start >= 0 && MinuteOf(now_ms_) >= start && MinuteOf(now_ms_) <= start + kJobMinutes;
+}
+
 void ErrorTraffic::StartMinute() {
   // The drift has a standard deviation of 0.15, and forgets in half an hour.
   std::normal_distribution<double> step(0, 0.15 * std::sqrt(1 - 0.97 * 0.97));
@@ -51,7 +58,7 @@ void ErrorTraffic::StartMinute() {
 }
 
 void ErrorTraffic::Inject() {
-  const int64_t start_ms = now_ms_ + static_cast<int64_t>(Uniform(0, 10 * kMinuteMs));
+  const int64_t start_ms = now_ms_ + kTickMs * static_cast<int64_t>(Uniform(0, 20));
   Injection injection{static_cast<uint32_t>(kinds_.size()), now_ms_ % kHourMs == 0, start_ms,
                       start_ms + static_cast<int64_t>(Uniform(5, 20) * kMinuteMs)};
   if (injection.is_new) {
@@ -86,7 +93,7 @@ std::vector<uint64_t> ErrorTraffic::NextTick() {
     }
     double rate = i < usual_kinds_ ? UsualRate(i) * (1 + (kSpikeFactor - 1) * injected)
                                    : kind.rate * injected;
-    if (kind.job_minute >= 0 && minute >= kind.job_minute && minute < kind.job_minute + 10)
+    if (kind.job_minute >= 0 && minute >= kind.job_minute && minute < kind.job_minute + kJobMinutes)
       rate *= 10;
     if (rate == 0) continue;
     const double mean = rate * kind.burst / kind.clump * kTickMs / kMinuteMs;

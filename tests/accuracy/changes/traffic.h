@@ -22,10 +22,15 @@ struct Injection {
 
 class ErrorTraffic {
  public:
-  ErrorTraffic(size_t kinds, uint64_t seed);
+  // A kind's rate swings from minute to minute by a standard deviation of up to `most_spread`.
+  ErrorTraffic(size_t kinds, double most_spread, uint64_t seed);
 
   // The records of each kind of error in the next tick. Each new error adds a kind.
   std::vector<uint64_t> NextTick();
+
+  // Whether the kind's nightly job is running for the first time, when nothing tells it from a
+  // spike.
+  bool IsFirstJob(uint32_t kind) const;
 
   const std::vector<Injection>& injections() const { return injections_; }
 

@@ -29,7 +29,9 @@ export function Menu({ label, name, shortcut = "", side, active, children }: Pro
     if (!open) return;
     stops()[0]?.focus();
     const listening = new AbortController();
-    const leave = (event: Event) => setOpen(root.current?.contains(event.target as Node) ?? false);
+    const leave = (event: Event) => {
+      if (!root.current?.contains(event.target as Node)) setOpen(false);
+    };
     for (const type of ["pointerdown", "focusin"]) addEventListener(type, leave, listening);
     return () => listening.abort();
   }, [open]);
