@@ -11,6 +11,8 @@ constexpr int64_t kSettledMinutes = 24 * 60;
 // While more than this many turned up in the later half of a history, the next one is no news.
 constexpr size_t kMostLateComers = 2;
 constexpr double kLeastNoveltyScore = 4;
+// A rare old error may come several at a time, as from retries.
+constexpr double kRecordsPerClump = 6;
 
 class NoveltyFinder {
  public:
@@ -74,8 +76,9 @@ class NoveltyFinder {
     const MinuteSpan span{first, std::max(first, MinuteOf(std::max(sum.last_ms, first_ms))) + 1};
     const uint64_t count = std::max<uint64_t>(sum.count, 1);
     const int64_t minutes = std::max<int64_t>(1, inquiry_.end - birth);
-    // Its first record is no evidence: every category has one.
-    const bool surprising = NoveltyScore(count - 1, minutes, history) >= kLeastNoveltyScore;
+    // Its first clump of records is no evidence: every category has one.
+    const double clumps = count / kRecordsPerClump - 1;
+    const bool surprising = NoveltyScore(clumps, minutes, history) >= kLeastNoveltyScore;
     if (history < kSettledMinutes && !IsSettled(births_, 0, birth) && !surprising) return false;
     found_.push_back(
         {{category}, FindingKind::kNew, span, count, 0, NoveltyScore(count, minutes, history)});

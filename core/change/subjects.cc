@@ -83,8 +83,10 @@ void KeepMostUrgent(const TableSnapshot& table, std::vector<Finding>& findings) 
     return std::tuple(subject.category, finding.kind, !subject.whole(), -finding.score,
                       name(table.services, subject.service), name(table.codes, subject.code));
   });
-  const auto category = [](const Finding& finding) { return finding.subject.category; };
-  findings.erase(std::ranges::unique(findings, {}, category).begin(), findings.end());
+  const auto same = [](const Finding& a, const Finding& b) {
+    return a.subject.category == b.subject.category;
+  };
+  findings.erase(std::unique(findings.begin(), findings.end(), same), findings.end());
 }
 
 SeriesCells::SeriesCells(std::span<const Bucket> buckets, size_t series,

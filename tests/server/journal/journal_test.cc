@@ -259,8 +259,8 @@ TEST_P(DurableJournals, AThousandTenantsShareAFewThreadsAndConnections) {
 TEST_P(DurableJournals, DamageIsNeverReadAsData) {
   const char* const damages[] = {
       "UPDATE errsift_blocks SET data = substr(data, 1, 500) WHERE position = 10",
-      "UPDATE errsift_blocks SET data = (SELECT data FROM errsift_blocks WHERE "
-      "position = 9) WHERE position = 10",
+      ("UPDATE errsift_blocks SET data = (SELECT data FROM errsift_blocks WHERE "
+       "position = 9) WHERE position = 10"),
       "DELETE FROM errsift_blocks WHERE position = 9",
       "DELETE FROM errsift_blocks WHERE position = 11",
       "UPDATE errsift_pieces SET data = substr(data, 1, 12)",

@@ -25,10 +25,13 @@ export function Welcome({ tenant, received }: { tenant: string; received: number
       <p>
         {received > 0
           ? `${countOf(received, "record")} arrived, but all were below this tenant's level or have expired.`
-          : `Nothing has arrived${tenant && ` for ${tenant}`} yet.`}{" "}
+          : `Nothing has arrived${tenant && ` for “${tenant}”`} yet.`}{" "}
         This page fills by itself when errors do.
       </p>
-      <Command title="Fill the tenant demo with a simulated shop" text={`errsift demo ${serverOptions("")}`} />
+      <Command
+        title="Fill the tenant demo with a simulated shop"
+        text={`errsift demo ${serverOptions("")}`}
+      />
       <Command
         title="Send a file, and follow it as it grows"
         text={`errsift ingest app.log --follow ${serverOptions(tenant)}`}

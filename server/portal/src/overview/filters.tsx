@@ -120,7 +120,13 @@ export function RecordFilters({ view, categories }: { view: View; categories: Ca
       >
         {() => <ServiceChoices known={known} chosen={service} />}
       </Menu>
-      <Select label="Level" value={level} choices={LEVELS} active={level !== ""} onPick={(picked) => go({ level: picked })} />
+      <Select
+        label="Level"
+        value={level}
+        choices={LEVELS}
+        active={level !== ""}
+        onPick={(picked) => go({ level: picked })}
+      />
     </>
   );
 }

@@ -102,9 +102,7 @@ export function RootCausePage({ view }: { view: View }) {
           )}
         </Notice>
       ) : (
-        <Answer query={query}>
-          {(verdict) => <Findings verdict={verdict} view={view} />}
-        </Answer>
+        <Answer query={query}>{(verdict) => <Findings verdict={verdict} view={view} />}</Answer>
       )}
     </div>
   );
