@@ -29,6 +29,14 @@ if(ERRSIFT_STATIC_GRPC)
   target_link_libraries(protobuf::libprotobuf INTERFACE ZLIB::ZLIB)
 endif()
 
+# Every file must name the same instruction sets: Highway's dispatch is one inline function.
+# VBMI2 compresses 64 bytes in one instruction. AVX-512 without it gains nothing over AVX2 here, and
+# SSSE3 has no popcount.
+add_library(errsift_highway INTERFACE)
+target_link_libraries(errsift_highway INTERFACE PkgConfig::libhwy)
+target_compile_definitions(errsift_highway INTERFACE HWY_WANT_AVX3_DL
+                                                     "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_SSSE3)")
+
 # Armadillo as headers only: sparse products need no BLAS, and loading one slows every start.
 find_path(ARMADILLO_INCLUDE_DIR armadillo REQUIRED)
 add_library(errsift_armadillo INTERFACE)

@@ -10,11 +10,6 @@
 
 #include "core/extract/characters.h"
 
-#ifndef HWY_WANT_AVX3_DL
-#define HWY_WANT_AVX3_DL  // VBMI2 compresses 64 bytes in one instruction
-#endif
-// Machines with AVX-512 but no VBMI2 gain nothing over AVX2 here, and SSSE3 has no popcount.
-#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/extract/shape.cc"
 #include "hwy/foreach_target.h"

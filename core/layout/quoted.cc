@@ -5,10 +5,6 @@
 #include <cstdint>
 #include <cstring>
 
-#ifndef HWY_WANT_AVX3_DL
-#define HWY_WANT_AVX3_DL  // VBMI2 compresses 64 bytes in one instruction
-#endif
-#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/layout/quoted.cc"
 #include "hwy/foreach_target.h"
