@@ -18,7 +18,7 @@ constexpr double kIncidentRatio = 2.5;
 constexpr double kIncidentExcess = 50;
 constexpr int64_t kIncidentMinutes = 30;
 // More incidents than one, and one more in each such stretch, are a habit.
-constexpr int64_t kMinutesPerIncident = 16 * 60;
+constexpr int64_t kMinutesPerIncident = 8 * 60;
 
 // A subject is taken to come in clumps of about six until its own busy minutes outweigh these.
 constexpr double kPriorDispersion = 12;

@@ -7,7 +7,7 @@
 namespace errsift {
 namespace {
 
-constexpr int64_t kSettledMinutes = 24 * 60;
+constexpr int64_t kSettledMinutes = 6 * 60;
 // While more than this many turned up in the later half of a history, the next one is no news.
 constexpr size_t kMostLateComers = 2;
 constexpr double kLeastNoveltyScore = 4;

@@ -13,13 +13,15 @@ namespace {
 
 constexpr int64_t kScannedMinutes = 60;
 constexpr int64_t kLearnedMinutes = 48 * 60;
+constexpr int64_t kUnlearnedMinutes = 30;
 constexpr int64_t kDayMinutes = 24 * 60;
 
 // These were set on the week-long simulation in the tests.
 constexpr double kLeastSpikeRatio = 3;
 constexpr double kLeastSpikeScore = 9;
-// The first minutes of a busy subject's rise need less, since delay costs the most there.
-constexpr double kLeastQuickScore = 6.6;
+// The first minutes of a busy subject's steep rise need less, since delay costs the most there.
+constexpr double kLeastQuickScore = 5.6;
+constexpr double kLeastQuickRatio = 3.5;
 constexpr double kBusyRate = 7;
 constexpr int64_t kQuickMinutes = 3;
 constexpr double kPeakMargin = 1.2;
@@ -69,9 +71,13 @@ class SpikeFinder {
   void Confirm(std::span<const Suspect> suspects, std::vector<Finding>& found) const {
     MinuteCounts counts(inquiry_, std::max(first_, StepStart(scan_from_) - kLearnedMinutes));
     const SeriesCells cells(counts.buckets(), inquiry_.focused.size(), suspects);
+    // A spike that is under way must not pass for a habit, or its alert would come and go.
+    const int64_t history = StepStart(scan_from_) - counts.start();
+    const int64_t learned_end =
+        counts.start() + std::max(history - kUnlearnedMinutes, std::min(history, kLevelMinutes));
     for (const Suspect& suspect : suspects) {
       counts.Load(cells, suspect.series);
-      const HabitLearner learner(counts, StepStart(scan_from_));
+      const HabitLearner learner(counts, learned_end);
       if (std::optional<Finding> rise = BestRise(counts, &learner)) {
         rise->subject = suspect.subject;
         found.push_back(*rise);
@@ -104,7 +110,8 @@ class SpikeFinder {
         if (learner) expected += YesterdaysStep(counts, from, to);
         const size_t length = std::min(to - from, kStepMinutes) - 1;
         const double score = CountScore(count, expected, habit.DispersionOver(to - from));
-        const bool quick = habit.rate >= kBusyRate && to - from <= kQuickMinutes;
+        const bool quick = habit.rate >= kBusyRate && to - from <= kQuickMinutes &&
+                           count >= kLeastQuickRatio * expected;
         if (count < kLeastSpikeRatio * expected ||
             score < (quick ? kLeastQuickScore : kLeastSpikeScore) ||
             count - expected < kPeakMargin * habit.peak[length] || (best && score <= best->score)) {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "core/rootcause/findings.h"
 #include "core/rootcause/hand_over.h"
+#include "core/rootcause/symptom_set.h"
 #include "core/rootcause/symptom_weights.h"
 #include "core/rootcause/walked_graph.h"
 
@@ -31,7 +31,7 @@ AnomalyType TypeOf(SymptomKind kind) {
 }
 
 // The way back to the entry along the edges that carry most harm.
-std::vector<int> ChainFrom(const Findings& findings, int service, int steps) {
+std::vector<int> ChainFrom(const SymptomSet& findings, int service, int steps) {
   const WalkedGraph& graph = findings.graph();
   const EntryHealth& entry = findings.entry();
   std::vector<int> chain = {service};
@@ -52,7 +52,7 @@ std::vector<int> ChainFrom(const Findings& findings, int service, int steps) {
   return chain;
 }
 
-CauseCandidate DescribeCandidate(const Findings& findings, int service,
+CauseCandidate DescribeCandidate(const SymptomSet& findings, int service,
                                  std::vector<Claim>& claims) {
   const WalkedGraph& graph = findings.graph();
   const std::vector<Symptom>& symptoms = findings.symptoms();
@@ -91,7 +91,7 @@ CauseCandidate DescribeCandidate(const Findings& findings, int service,
   return candidate;
 }
 
-void RankCandidates(const Findings& findings, Claims by_service, size_t limit, Verdict& verdict) {
+void RankCandidates(const SymptomSet& findings, Claims by_service, size_t limit, Verdict& verdict) {
   std::vector<std::pair<double, int>> ranked;
   double total = 0;
   for (const auto& [service, claims] : by_service) {
@@ -118,7 +118,7 @@ void RankCandidates(const Findings& findings, Claims by_service, size_t limit, V
 void AssignBlame(const CallStore& store, std::span<const ServiceErrors> errors, size_t limit,
                  Verdict& verdict) {
   WalkedGraph graph(store, verdict.frame, verdict.entry);
-  const Findings findings(graph, errors);
+  const SymptomSet findings(graph, errors);
   verdict.edges_walked = graph.edge_count();
   if (!findings.AnyAnomalous()) return;
   RankCandidates(findings, HandOverSymptoms(findings, WeighSymptoms(findings)), limit, verdict);

@@ -19,7 +19,7 @@ constexpr double kLeastCausingRatio = 2.5;
 
 class Explainer {
  public:
-  Explainer(const Findings& findings, std::vector<double> weights)
+  Explainer(const SymptomSet& findings, std::vector<double> weights)
       : findings_(findings),
         graph_(findings.graph()),
         symptoms_(findings.symptoms()),
@@ -211,7 +211,7 @@ class Explainer {
     }
   }
 
-  const Findings& findings_;
+  const SymptomSet& findings_;
   const WalkedGraph& graph_;
   const std::vector<Symptom>& symptoms_;
   std::vector<double> weights_;           // by symptom: what its own service still holds
@@ -221,7 +221,7 @@ class Explainer {
 
 }  // namespace
 
-Claims HandOverSymptoms(const Findings& findings, std::vector<double> weights) {
+Claims HandOverSymptoms(const SymptomSet& findings, std::vector<double> weights) {
   return Explainer(findings, std::move(weights)).Run();
 }
 

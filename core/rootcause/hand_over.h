@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "core/rootcause/findings.h"
+#include "core/rootcause/symptom_set.h"
 
 namespace errsift {
 
@@ -19,6 +19,6 @@ struct Claim {
 using Claims = std::map<int, std::vector<Claim>>;
 
 // `weights` is by symptom.
-Claims HandOverSymptoms(const Findings& findings, std::vector<double> weights);
+Claims HandOverSymptoms(const SymptomSet& findings, std::vector<double> weights);
 
 }  // namespace errsift

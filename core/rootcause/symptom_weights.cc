@@ -77,7 +77,7 @@ double TimingMatch(const EntryHealth& entry, const Symptom& symptom) {
 
 }  // namespace
 
-std::vector<double> WeighSymptoms(const Findings& findings) {
+std::vector<double> WeighSymptoms(const SymptomSet& findings) {
   const EntryHealth& entry = findings.entry();
   const std::vector<double> path_ms = PathLatencies(findings.graph());
   std::vector<double> weights;

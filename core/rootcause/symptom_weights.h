@@ -4,11 +4,11 @@
 
 #include <vector>
 
-#include "core/rootcause/findings.h"
+#include "core/rootcause/symptom_set.h"
 
 namespace errsift {
 
 // By symptom. Each is above 0.
-std::vector<double> WeighSymptoms(const Findings& findings);
+std::vector<double> WeighSymptoms(const SymptomSet& findings);
 
 }  // namespace errsift

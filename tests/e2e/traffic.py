@@ -26,10 +26,10 @@ RETRYABLE = {grpc.StatusCode[name] for name in ("UNAVAILABLE", "DEADLINE_EXCEEDE
 
 
 @functools.cache
-def logs(seed: int, records: int = RECORDS_PER_BATCH) -> tuple[bytes, collections.Counter[str]]:
+def logs(seed: int) -> tuple[bytes, collections.Counter[str]]:
     """A chunk and its counts by kind. It is spread thin over time, so that its delta is large."""
     rng = random.Random(seed)
-    messages = [rng.choice(KINDS).format(n=rng.randrange(250)) for _ in range(records)]
+    messages = [rng.choice(KINDS).format(n=rng.randrange(250)) for _ in range(RECORDS_PER_BATCH)]
     lines = (
         f"[ERROR][2026-03-01 {rng.randrange(24):02}:{rng.randrange(60):02}:{rng.randrange(60):02}]"
         f"[{rng.choice(['cart', 'pay', 'search'])}] {message}\n"
@@ -64,8 +64,10 @@ def overview(client: Client) -> Json | None:
 
 def force_snapshot(client: Client, tenant: str = "shop") -> int:
     """Sends more than the 4 MiB of deltas that start a compaction, and returns the records sent."""
-    records, batches = 20_000, 80
-    request = Client.encode("IngestLogs", {"tenant": tenant, "chunk": logs(0, records)[0]})
+    records, batches = 1000, 40
+    # Every delta spells out its names.
+    filler = [{"message": KINDS[0], "release": f"{n:0120}"} for n in range(records)]
+    request = Client.encode("IngestLogs", {"tenant": tenant, "records": filler})
     assert len(list(client.raw("IngestLogs", [request] * batches))) == batches
     return records * batches
 

@@ -1,4 +1,4 @@
-#include "core/rootcause/findings.h"
+#include "core/rootcause/symptom_set.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +22,7 @@ constexpr double kChanceSurprise = 2;
 
 }  // namespace
 
-Findings::Findings(WalkedGraph& graph, std::span<const ServiceErrors> errors)
+SymptomSet::SymptomSet(WalkedGraph& graph, std::span<const ServiceErrors> errors)
     : graph_(graph),
       entry_(CheckEntry(graph)),
       threshold_(Knob("RC_ALARM", kAlarmSurprise) +
@@ -36,7 +36,7 @@ Findings::Findings(WalkedGraph& graph, std::span<const ServiceErrors> errors)
   for (size_t i = 0; i < symptoms_.size(); ++i) own_[symptoms_[i].service].push_back(i);
 }
 
-std::optional<size_t> Findings::Own(int service, SymptomKind kind) const {
+std::optional<size_t> SymptomSet::Own(int service, SymptomKind kind) const {
   std::optional<size_t> best;
   for (const size_t i : own_[service]) {
     if (symptoms_[i].kind != kind) continue;
@@ -45,11 +45,11 @@ std::optional<size_t> Findings::Own(int service, SymptomKind kind) const {
   return best;
 }
 
-double Findings::Belief(const Symptom& symptom) const {
+double SymptomSet::Belief(const Symptom& symptom) const {
   return 1 / (1 + std::exp((threshold_ - symptom.shift.surprise) / kBeliefWidth));
 }
 
-bool Findings::IsAnomalous(int service) const {
+bool SymptomSet::IsAnomalous(int service) const {
   std::vector<double> surprises;
   double logged = 0;
   for (const size_t i : own_[service]) {
@@ -71,7 +71,7 @@ bool Findings::IsAnomalous(int service) const {
          threshold_;
 }
 
-bool Findings::AnyAnomalous() const {
+bool SymptomSet::AnyAnomalous() const {
   if (getenv("RC_DUMP")) {
     fprintf(stderr, "thr %.1f entry %.1f %.1f:", threshold_,
             entry_.delay ? entry_.delay->surprise : 0, entry_.errors ? entry_.errors->surprise : 0);

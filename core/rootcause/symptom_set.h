@@ -17,10 +17,10 @@ namespace errsift {
 // logarithm of the number of services is added, as each is another chance of a false alarm.
 inline constexpr double kAlarmSurprise = 4.5;
 
-class Findings {
+class SymptomSet {
  public:
   // The graph must outlive it. It is read upstream where the entry's traffic has changed.
-  Findings(WalkedGraph& graph, std::span<const ServiceErrors> errors);
+  SymptomSet(WalkedGraph& graph, std::span<const ServiceErrors> errors);
 
   const WalkedGraph& graph() const { return graph_; }
   const EntryHealth& entry() const { return entry_; }
