@@ -8,3 +8,4 @@ errsift_program(
   errsift-load
   SOURCES load_batches.cc load_main.cc load_senders.cc
   DEPS errsift_api_proto errsift_workload gRPC::grpc++ PkgConfig::libcurl)
+add_dependencies(errsift_threaded errsift-workload)

@@ -68,7 +68,6 @@ def test_order_and_threads_change_no_group(tmp_path: Path, profile: str) -> None
     assert groups(3) == expected
 
 
-@pytest.mark.threads
 @pytest.mark.parametrize("mode", ["lines", "records", "chunk"])
 def test_many_streams_give_what_the_file_gives(tmp_path: Path, server: Server, mode: str) -> None:
     log, _ = generate(tmp_path, 3000, "--content=short")

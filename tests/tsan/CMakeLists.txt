@@ -1,4 +1,4 @@
-add_library(errsift_tsan_support OBJECT absl_mutex.cc)
-target_link_libraries(errsift_tsan_support PRIVATE errsift_options absl::synchronization)
+add_library(errsift_tsan_support OBJECT library_order.cc)
+target_link_libraries(errsift_tsan_support PRIVATE errsift_options absl::synchronization gRPC::grpc)
 target_link_options(errsift_tsan_support INTERFACE -rdynamic)
 set_target_properties(errsift_tsan_support PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -1,6 +1,8 @@
-// Debian builds Abseil without ThreadSanitizer, which therefore cannot see absl::Mutex order
-// anything. These definitions take the place of the library's, tell the sanitizer, and call on.
+// Debian builds Abseil and gRPC without ThreadSanitizer, which therefore cannot see their mutexes
+// and queues order anything. These definitions take the place of theirs, tell the sanitizer, and
+// call on.
 #include <dlfcn.h>
+#include <grpc/grpc.h>
 #include <sanitizer/tsan_interface.h>
 
 #include "absl/synchronization/mutex.h"
@@ -16,15 +18,14 @@ namespace {
 
 // For a call that lets go of the mutex, takes it, or both.
 template <class Result, class... Arguments>
-Result Forward(void* next, const absl::Mutex* released, const absl::Mutex* acquired,
-               Arguments... arguments) {
+Result Forward(void* next, const void* released, const void* acquired, Arguments... arguments) {
   struct Acquire {
-    const absl::Mutex* mutex;
+    const void* mutex;
     ~Acquire() {
-      if (mutex != nullptr) __tsan_acquire(const_cast<absl::Mutex*>(mutex));
+      if (mutex != nullptr) __tsan_acquire(const_cast<void*>(mutex));
     }
   } const on_return{acquired};
-  if (released != nullptr) __tsan_release(const_cast<absl::Mutex*>(released));
+  if (released != nullptr) __tsan_release(const_cast<void*>(released));
   return reinterpret_cast<Result (*)(Arguments...)>(next)(arguments...);
 }
 
@@ -58,11 +59,28 @@ bool absl::CondVar::WaitWithDeadline(Mutex* mu, Time deadline) {
   FORWARD(bool, mu, mu, this, mu, deadline);
 }
 
-// The library evaluates a Condition under its mutex, before any call above has returned. And gRPC
-// and protobuf order their own memory by atomics that the sanitizer cannot see.
+grpc_call_error grpc_call_start_batch(grpc_call* call, const grpc_op* ops, size_t nops, void* tag,
+                                      void* reserved) {
+  FORWARD(grpc_call_error, tag, nullptr, call, ops, nops, tag, reserved);
+}
+
+grpc_event grpc_completion_queue_next(grpc_completion_queue* cq, gpr_timespec deadline,
+                                      void* reserved) {
+  static void* const next = NextDefinition();
+  const auto event = Forward<grpc_event>(next, nullptr, nullptr, cq, deadline, reserved);
+  if (event.type == GRPC_OP_COMPLETE && event.tag != nullptr) __tsan_acquire(event.tag);
+  return event;
+}
+
+// Abseil evaluates a Condition under its mutex, before any call above has returned. And the
+// libraries order their own memory by atomics and locks that the sanitizer cannot see.
 extern "C" const char* __tsan_default_suppressions() {
   return "race:absl::*::Condition::Eval\n"
          "race:absl::*::Condition::CastAndCall\n"
+         "race:absl::*::GraphCycles::\n"
+         "race:absl::*::Status::UnrefNonInlined\n"
+         "race:tzset_internal\n"
+         "called_from_lib:libabsl_status.so\n"
          "called_from_lib:libabsl_synchronization.so\n"
          "called_from_lib:libgpr.so\n"
          "called_from_lib:libgrpc.so\n"
