@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 
 #include "absl/strings/str_cat.h"
@@ -89,8 +90,7 @@ std::string Sparkline(std::span<const uint64_t> counts) {
   const double most = counts.empty() ? 0 : *std::max_element(counts.begin(), counts.end());
   std::string line;
   for (const uint64_t count : counts) {
-    line +=
-        count == 0 ? " " : kBlocks[static_cast<size_t>(count / most * (kBlocks.size() - 1) + 0.5)];
+    line += count == 0 ? " " : kBlocks[std::lround(count / most * (kBlocks.size() - 1))];
   }
   return line;
 }

@@ -20,7 +20,7 @@ constexpr int64_t kDayMinutes = 24 * 60;
 constexpr double kLeastSpikeRatio = 3;
 constexpr double kLeastSpikeScore = 9;
 // The first minutes of a busy subject's steep rise need less, since delay costs the most there.
-constexpr double kLeastQuickScore = 5.6;
+constexpr double kLeastQuickScore = 4.8;
 constexpr double kLeastQuickRatio = 3.5;
 constexpr double kBusyRate = 7;
 constexpr int64_t kQuickMinutes = 3;
@@ -128,6 +128,8 @@ class SpikeFinder {
   // business.
   double YesterdaysStep(const MinuteCounts& counts, int64_t from, int64_t to) const {
     constexpr int64_t kJitterMinutes = 2;
+    // Less than a spike's, or noise would decide whether today's is one.
+    constexpr double kLeastStepRatio = 2;
     const int64_t then = inquiry_.time.PositionOf(inquiry_.time.MinuteAt(from) - kDayMinutes);
     const int64_t length = to - from;
     if (then - kJitterMinutes - counts.start() < kWarmUpMinutes ||
@@ -139,7 +141,7 @@ class SpikeFinder {
     for (int64_t at = then - kJitterMinutes; at <= then + kJitterMinutes; ++at) {
       most = std::max(most, counts.Sum(at, at + length));
     }
-    return most >= std::max(kLeastSpikeCount, kLeastSpikeRatio * usual) ? most - usual : 0;
+    return most >= std::max(kLeastSpikeCount, kLeastStepRatio * usual) ? most - usual : 0;
   }
 
   const Inquiry& inquiry_;

@@ -137,6 +137,7 @@ class JsonFields::Parser {
     for (auto result : array) {
       ondemand::value item;
       ondemand::json_type type{};
+      // NOLINTNEXTLINE(performance-move-const-arg): simdjson has get() only for rvalues
       if (std::move(result).get(item) || item.type().get(type)) return false;
       std::string_view line;
       if (uint64_t byte = 0; type == ondemand::json_type::number && !item.get_uint64().get(byte)) {

@@ -78,7 +78,7 @@ extern "C" const char* __tsan_default_suppressions() {
   return "race:absl::*::Condition::Eval\n"
          "race:absl::*::Condition::CastAndCall\n"
          "race:absl::*::GraphCycles::\n"
-         "race:absl::*::Status::UnrefNonInlined\n"
+         "race:absl::*::Status::Unref\n"
          "race:tzset_internal\n"
          "called_from_lib:libabsl_status.so\n"
          "called_from_lib:libabsl_synchronization.so\n"

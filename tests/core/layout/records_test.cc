@@ -62,8 +62,8 @@ const RecordsCase kRecordsCases[] = {
                          {{"@", "Mar  1 10:00:00 elm shop[7]: "}}),
      {"10:00:00|-|shop|a\njava.io.IOException: closed\n\tat a.B.c(B.java:1)", "10:00:00|-|shop|b",
       "|INFO||-- Boot 5d1c --",
-      "10:00:00|-|shop|Traceback (most recent call last):\n  File \"a.py\", line 1\n    g()\n"
-      "KeyError: 'id'",
+      ("10:00:00|-|shop|Traceback (most recent call last):\n  File \"a.py\", line 1\n    g()\n"
+       "KeyError: 'id'"),
       "10:00:00|-|shop|Kind: c", "10:00:00|-|shop|Caused by: d"}},
     {"bare traces are one record each",
      "a\n" + kJavaTrace + "\n" + kJavaTrace + "\n" + kPythonTrace + "\n" + kPythonTrace + "\n" +
@@ -144,7 +144,7 @@ TEST(Records, IncludeEachLineOfALongPlainRun) {
 TEST(Records, AreOnePerEntry) {
   const auto reader = BuiltInLayouts().Open("bracket").value();
   Spelled records;
-  for (const std::string& entry : {""s, kErrorLine + "a\n" + kErrorLine + "b\n"}) {
+  for (const std::string& entry : {""s, absl::StrCat(kErrorLine, "a\n", kErrorLine, "b\n")}) {
     reader->ReadOne(entry, kInUtc, [&](const Record& record) { records.push_back(Spell(record)); });
   }
   EXPECT_EQ(records, (Spelled{"|-||", kAsError + "a\n" + kErrorLine + "b"}));
@@ -156,7 +156,7 @@ TEST(Records, AreCutAtTheLimitAndCountedOnce) {
        {kErrorLine + huge,
         kErrorLine + Repeated("\n\tat a.B.c(B.java:1)" + std::string(200, ' '), 40'000),
         R"({"level":"error","msg":")" + huge + "\"}"}) {
-    const PaddedText padded(text + "\nnext\n" + kErrorLine + "last\n");
+    const PaddedText padded(absl::StrCat(text, "\nnext\n", kErrorLine, "last\n"));
     std::vector<std::tuple<bool, Level, size_t>> seen;
     BuiltInLayouts().Open("text").value()->Read(padded.view(), kInUtc, [&](const Record& record) {
       seen.emplace_back(record.cut, record.level, record.message.size());

@@ -89,6 +89,7 @@ TEST(TableTest, ARestoredTableGoesOnExactlyAsTheOriginal) {
   restored.set_limits(limits);
   for (int64_t now = kMarchFirstMs; now < kMarchFirstMs + 60 * kHourMs; now += kHourMs) {
     std::vector<TestRecord> records;
+    records.reserve(30);
     for (int i = 0; i < 30; ++i) {
       records.push_back({"cannot find " + Word(random() % 400),
                          now - static_cast<int64_t>(random() % kDayMs), Word(random() % 30)});
@@ -138,6 +139,7 @@ TEST(TableTest, DamagedBytesAreRefusedOrReadWithoutHarm) {
 TEST(TableTest, KeepsTheFirstARecentAndBoundedSamples) {
   TableFixture fixture;
   std::vector<TestRecord> records;
+  records.reserve(5000);
   for (int i = 0; i < 5000; ++i) {
     records.push_back({absl::StrCat("lost order ", i), kMarchFirstMs + i * 1000});
   }
