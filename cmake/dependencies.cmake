@@ -5,8 +5,8 @@ find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Each becomes PkgConfig::<name>.
-foreach(name IN ITEMS libarchive libcurl libglog libhwy libpq libxxhash prometheus-cpp-core
-                      simdjson sqlite3 yaml-cpp)
+foreach(name IN ITEMS libarchive libcurl libglog libhwy libpq libtcmalloc_minimal libxxhash
+                      prometheus-cpp-core simdjson sqlite3 yaml-cpp)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
 
@@ -27,6 +27,13 @@ if(ERRSIFT_STATIC_GRPC)
     endif()
   endforeach()
   target_link_libraries(protobuf::libprotobuf INTERFACE ZLIB::ZLIB)
+endif()
+
+# Requests are allocated on one thread and freed on another, which glibc's malloc does slowly.
+# Sanitizers bring their own.
+add_library(errsift_allocator INTERFACE)
+if(NOT ERRSIFT_SANITIZE)
+  target_link_libraries(errsift_allocator INTERFACE PkgConfig::libtcmalloc_minimal)
 endif()
 
 # Every file must name the same instruction sets: Highway's dispatch is one inline function.

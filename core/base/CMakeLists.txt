@@ -3,4 +3,4 @@ errsift_library(
   SOURCES config_node.cc level.cc text.cc worker_pool.cc
   DEPS absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::status absl::statusor
        absl::str_format absl::strings absl::synchronization absl::time ICU::uc PkgConfig::libglog
-       PkgConfig::libxxhash PkgConfig::yaml-cpp Threads::Threads)
+       PkgConfig::libxxhash PkgConfig::simdjson PkgConfig::yaml-cpp Threads::Threads)

@@ -1,11 +1,13 @@
 #include "core/base/text.h"
 
+#include <simdjson.h>
 #include <unicode/utf8.h>
 #include <xxhash.h>
 
 namespace errsift {
 
 std::string RepairUtf8(std::string_view text) {
+  if (simdjson::validate_utf8(text.data(), text.size())) return std::string(text);
   std::string repaired;
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   const auto size = static_cast<int64_t>(text.size());

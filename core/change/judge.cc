@@ -62,10 +62,13 @@ Findings JudgeWindow(const TableSnapshot& table, const Catalog& catalog,
 
   const std::vector<Tally> focused = TallySeries(table, focus);
   const std::vector<Tally> lately = TallySeries(table, recent);
-  std::vector<Tally> so_far = TallySeries(table, {oldest, recent.from});
-  for (size_t i = 0; i < so_far.size(); ++i) {
-    so_far[i].Add(lately[i]);
-    so_far[i].Add(focused[i]);
+  std::vector<Tally> so_far(question.tallies.begin(), question.tallies.end());
+  if (so_far.empty() || window.from > oldest) {
+    so_far = TallySeries(table, {oldest, recent.from});
+    for (size_t i = 0; i < so_far.size(); ++i) {
+      so_far[i].Add(lately[i]);
+      so_far[i].Add(focused[i]);
+    }
   }
   const PlaceGroups series = SeriesByCategory(table, catalog, passing);
   const Inquiry inquiry{table, catalog, question, time, focus, end, focused, so_far, series};

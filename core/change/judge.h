@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "core/change/finding.h"
@@ -18,6 +19,8 @@ struct WindowQuestion {
   int64_t arrived_since_ms = std::numeric_limits<int64_t>::max();
   // What began in this minute or later is still new, while the window has records of it.
   int64_t new_since_minute = std::numeric_limits<int64_t>::max();
+  // TallySeries of the window, if the caller has it. It can spare a pass over the whole table.
+  std::span<const Tally> tallies;
 };
 
 // `passing` has one entry per series.

@@ -95,18 +95,23 @@ class SpikeFinder {
   std::optional<Finding> BestRise(const MinuteCounts& counts, const HabitLearner* learner) const {
     std::optional<Finding> best;
     const int64_t end = inquiry_.end;
-    Habit habit;
+    double level = 0;
+    std::optional<Habit> learned;  // costly, so only for a step with a count far above its level
     for (int64_t from = scan_from_; from < end; ++from) {
       if (from == scan_from_ || from == StepStart(from)) {
-        const double level = counts.LevelBefore(StepStart(from));
-        habit = learner ? learner->At(level) : Habit{std::max(level, 1.0 / kLearnedMinutes)};
+        level = counts.LevelBefore(StepStart(from));
+        learned.reset();
       }
       for (const int64_t to : {from + 1, from + 2, from + 3, from + kStepMinutes, end}) {
         if (to > end) continue;
         const double minutes = std::max(1.0, to - from - (to == end ? unspent_ : 0));
         const double count = counts.Sum(from, to);
+        if (count < std::max(kLeastSpikeCount, kLeastSpikeRatio * level * minutes)) continue;
+        if (!learned) {
+          learned = learner ? learner->At(level) : Habit{std::max(level, 1.0 / kLearnedMinutes)};
+        }
+        const Habit& habit = *learned;
         double expected = habit.rate * minutes;
-        if (count < std::max(kLeastSpikeCount, kLeastSpikeRatio * expected)) continue;
         if (learner) expected += YesterdaysStep(counts, from, to);
         const size_t length = std::min(to - from, kStepMinutes) - 1;
         const double score = CountScore(count, expected, habit.DispersionOver(to - from));

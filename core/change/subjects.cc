@@ -1,6 +1,7 @@
 #include "core/change/subjects.h"
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 #include <string_view>
 #include <tuple>
@@ -96,7 +97,7 @@ SeriesCells::SeriesCells(std::span<const Bucket> buckets, size_t series,
 SeriesCells::SeriesCells(std::span<const Bucket> buckets, const std::vector<bool>& wanted)
     : begin_(wanted.size() + 1) {
   const SeriesPicker picker(wanted);
-  std::vector<std::pair<uint32_t, Entry>> picked;
+  std::deque<std::pair<uint32_t, Entry>> picked;  // a vector would copy megabytes as it grows
   for (uint32_t place = 0; place < buckets.size(); ++place) {
     picker.ForEachIn(buckets[place], [&](const Cell& cell) {
       ++begin_[cell.series];

@@ -10,10 +10,6 @@
 
 namespace errsift {
 namespace {
-double Knob(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 
 // How gradually belief in a symptom rises around that threshold.
 constexpr double kBeliefWidth = 1.5;
@@ -25,9 +21,8 @@ constexpr double kChanceSurprise = 2;
 SymptomSet::SymptomSet(WalkedGraph& graph, std::span<const ServiceErrors> errors)
     : graph_(graph),
       entry_(CheckEntry(graph)),
-      threshold_(Knob("RC_ALARM", kAlarmSurprise) +
-                 std::log(std::max(static_cast<double>(graph.downstream().size()),
-                                   static_cast<double>(errors.size()) / 2))) {
+      threshold_(kAlarmSurprise + std::log(std::max(static_cast<double>(graph.downstream().size()),
+                                                    static_cast<double>(errors.size()) / 2))) {
   FindCallSymptoms(graph, entry_, symptoms_);
   FindLogSymptoms(graph, entry_, errors, symptoms_);
   FindTrafficSymptoms(graph, entry_, SymptomKind::kSurge, symptoms_);
@@ -72,17 +67,6 @@ bool SymptomSet::IsAnomalous(int service) const {
 }
 
 bool SymptomSet::AnyAnomalous() const {
-  if (getenv("RC_DUMP")) {
-    fprintf(stderr, "thr %.1f entry %.1f %.1f:", threshold_,
-            entry_.delay ? entry_.delay->surprise : 0, entry_.errors ? entry_.errors->surprise : 0);
-    for (auto& s : symptoms_)
-      if (s.shift.surprise > 2)
-        fprintf(stderr, " %s/%d/%.1f", graph_.service(s.service).name.substr(0, 22).c_str(),
-                (int)s.kind, s.shift.surprise);
-    fprintf(stderr, "\n");
-  }
-  for (const auto& shift : {entry_.delay, entry_.errors})
-    if (shift && shift->surprise >= Knob("RC_ENTRY", 1e9) && !symptoms_.empty()) return true;
   for (int service = 0; service < std::ssize(own_); ++service) {
     if (!own_[service].empty() && IsAnomalous(service)) return true;
   }

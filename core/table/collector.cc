@@ -19,6 +19,8 @@ constexpr int kPlaceBits = 25;
 constexpr int kLotBits = 40;
 // Half a card number or address is not recognised, so the end of a cut text goes after redaction.
 constexpr size_t kCutMargin = 256;
+// Growing to this size step by step would slow a small batch.
+constexpr size_t kUsualCounts = 100;
 
 uint64_t Mix(uint64_t a, uint64_t b) {
   const __uint128_t product = __uint128_t{a ^ 0x9e3779b97f4a7c15} * (b ^ 0xd1b54a32d192ed03);
@@ -46,7 +48,13 @@ class Collector::State {
         options_(std::move(options)),
         hour_(static_cast<uint64_t>(options_.now_ms / kHourMs) << kLotBits),
         seed_(absl::Hash<const void*>()(this)),
-        defaults_{.time_ms = options_.now_ms} {}
+        defaults_{.time_ms = options_.now_ms} {
+    cells_.reserve(kUsualCounts);
+    templates_.reserve(kUsualCounts);
+    series_.reserve(kUsualCounts);
+    known_.reserve(kUsualCounts);
+    details_.reserve(kUsualCounts);
+  }
 
   void SetDefaults(const RecordDefaults& defaults) {
     defaults_ = defaults;
@@ -100,7 +108,7 @@ class Collector::State {
       (skipped ? counts_.skipped : counts_.accepted) += cell.count;
     }
     std::sort(rows.begin(), rows.end(), [](const SeriesCount& a, const SeriesCount& b) {
-      return std::pair(a.first_ms, a.series) < std::pair(b.first_ms, b.series);
+      return a.first_ms != b.first_ms ? a.first_ms < b.first_ms : a.series < b.series;
     });
     WriteCounts(rows, *delta_.mutable_counts());
     for (size_t i = 0; i < details_.size(); ++i) WriteDetail(i);
@@ -227,8 +235,8 @@ class Collector::State {
   }
 
   void WriteDetail(uint32_t templ) {
+    if (known_[templ].known && details_[templ].samples.empty()) return;
     Detail detail = std::move(details_[templ]);
-    if (known_[templ].known && detail.samples.empty()) return;
     store::v1::Template& out = *delta_.add_templates();
     out.set_index(templ);
     if (!known_[templ].known) out.set_text(std::move(detail.text));

@@ -3,20 +3,23 @@
 #include <atomic>
 #include <utility>
 
-#include "core/table/samples.h"
-
 namespace errsift {
 namespace {
 
 // Each is an object with its allocator headers and its share of a half-empty hash table.
 constexpr size_t kNameBytes = 160;
-constexpr size_t kTemplateBytes = 240;
+constexpr size_t kTemplateBytes = 288;
 constexpr size_t kSeriesBytes = 72;
 
 template <class Map, class Key>
 std::optional<uint32_t> FindIndex(const Map& map, const Key& key) {
   const auto found = map.find(key);
   return found == map.end() ? std::nullopt : std::optional(found->second);
+}
+
+KnownTemplate KnownOf(const Samples& samples) {
+  if (samples.empty()) return {.known = true};
+  return {true, RankOf(*samples.front()), RankOf(*samples.back()).time_ms, DrawToBeat(samples)};
 }
 
 }  // namespace
@@ -49,6 +52,11 @@ std::optional<uint32_t> Rows::FindTemplate(uint64_t id) const {
   return FindIndex(template_index_, id);
 }
 
+KnownTemplate Rows::Know(uint64_t id) const {
+  const std::optional<uint32_t> index = FindTemplate(id);
+  return index ? known_[*index] : KnownTemplate();
+}
+
 uint32_t Rows::AddTemplate(std::shared_ptr<const TemplateRow> row) {
   const uint32_t index = templates_.size();
   template_index_[row->id] = index;
@@ -57,6 +65,7 @@ uint32_t Rows::AddTemplate(std::shared_ptr<const TemplateRow> row) {
   if (row->service >= templates_from_.size()) templates_from_.resize(row->service + 1);
   ++templates_from_[row->service];
   coded_series_.push_back(0);
+  known_.push_back(KnownOf(row->samples));
   templates_.Append(std::move(row));
   template_set_ = 0;
   return index;
@@ -67,6 +76,7 @@ void Rows::ReplaceTemplate(uint32_t index, std::shared_ptr<const TemplateRow> ro
   text_bytes_ += row->text.size() - old.text.size();
   sample_bytes_ += SampleBytes(row->samples) - SampleBytes(old.samples);
   if (row->text != old.text) template_set_ = 0;
+  known_[index] = KnownOf(row->samples);
   templates_.Set(index, std::move(row));
 }
 

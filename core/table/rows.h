@@ -4,15 +4,25 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "core/table/samples.h"
 #include "core/table/snapshot.h"
 
 namespace errsift {
+
+// What a table holds of a template, so that a delta need not repeat it.
+struct KnownTemplate {
+  bool known = false;
+  SampleRank first = {std::numeric_limits<int64_t>::max(), 0};
+  int64_t latest_ms = kFirstTimeMs - kDayMs;
+  uint64_t draw_to_beat = 0;
+};
 
 // Distinct services, releases or codes.
 class Names {
@@ -38,6 +48,7 @@ class Rows {
   Rows();
 
   std::optional<uint32_t> FindTemplate(uint64_t id) const;
+  KnownTemplate Know(uint64_t id) const;
   uint32_t AddTemplate(std::shared_ptr<const TemplateRow> row);
   // The id and the service must stay the same.
   void ReplaceTemplate(uint32_t index, std::shared_ptr<const TemplateRow> row);
@@ -67,6 +78,7 @@ class Rows {
   absl::flat_hash_map<Series, uint32_t> series_index_;
   std::vector<uint32_t> templates_from_;  // by service
   std::vector<uint32_t> coded_series_;    // by template
+  std::vector<KnownTemplate> known_;      // by template; every batch asks
   size_t text_bytes_ = 0;
   size_t sample_bytes_ = 0;
   uint64_t template_set_ = 0;  // 0 until a snapshot needs one

@@ -36,13 +36,7 @@ std::optional<uint32_t> Table::FindAliasTarget(uint64_t id) const {
   return target ? rows_.FindTemplate(*target) : std::nullopt;
 }
 
-KnownTemplate Table::Know(uint64_t id) const {
-  const std::optional<uint32_t> place = rows_.FindTemplate(id);
-  if (!place) return {};
-  const Samples& samples = rows_.templates()[*place]->samples;
-  if (samples.empty()) return {.known = true};
-  return {true, RankOf(*samples.front()), samples.back()->time_ms(), DrawToBeat(samples)};
-}
+KnownTemplate Table::Know(uint64_t id) const { return rows_.Know(id); }
 
 int64_t Table::ExpiryDue() const {
   const auto due = [this](int tier, int64_t keep_ms) {

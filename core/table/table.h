@@ -37,14 +37,6 @@ struct TableLimits {
   bool operator==(const TableLimits&) const = default;
 };
 
-// What a table holds of a template, so that a delta need not repeat it.
-struct KnownTemplate {
-  bool known = false;
-  SampleRank first = {std::numeric_limits<int64_t>::max(), 0};
-  int64_t latest_ms = kFirstTimeMs - kDayMs;
-  uint64_t draw_to_beat = 0;
-};
-
 class Table {
  public:
   // DATA_LOSS if the bytes are not a snapshot's.

@@ -14,6 +14,16 @@ void AddCell(Cell& sum, const Cell& cell) {
   if (cell.last > sum.last) sum.last = cell.last;
 }
 
+// A binary search with no branch to mispredict, since series come in no order.
+Cell* FindCell(std::span<Cell> cells, uint32_t series) {
+  if (cells.empty()) return nullptr;
+  Cell* first = cells.data();
+  for (size_t size = cells.size(); size > 1; size -= size / 2) {
+    first += (size / 2) & -size_t{static_cast<uint32_t>(first[size / 2].series) <= series};
+  }
+  return first->series == series ? first : nullptr;
+}
+
 // Sorts the cells and adds up those of one series.
 void CombineCells(std::vector<Cell>& cells) {
   if (!std::is_sorted(cells.begin(), cells.end(), BySeries)) {
@@ -59,8 +69,7 @@ void Timeline::Add(int64_t start_minute, int tier, int64_t received_ms,
   std::vector<Cell> fresh;
   for (const SeriesCount& count : counts) {
     const Cell cell{count.series, ticks(count.first_ms), ticks(count.last_ms), count.count};
-    const auto found = std::lower_bound(cells.begin(), cells.end(), cell, BySeries);
-    if (found != cells.end() && found->series == cell.series) {
+    if (Cell* const found = FindCell(cells, count.series)) {
       AddCell(*found, cell);
     } else {
       fresh.push_back(cell);

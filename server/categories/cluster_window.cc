@@ -53,9 +53,9 @@ absl::Status ClusterWindow(Tenants& tenants, const Call& call,
   uint64_t* const sums = reply.mutable_histogram()->mutable_data();
   for (size_t i = 0; i < histograms.size(); ++i) sums[i % bins.count] += histograms[i];
 
-  const Findings marks =
-      MarkChanges(view, PassingSeries(view.logs(), WithoutReleases(request.filter())),
-                  {selection.span(), view.now_ms()});
+  const Findings marks = MarkChanges(
+      view, PassingSeries(view.logs(), WithoutReleases(request.filter())),
+      {.window = selection.span(), .now_ms = view.now_ms(), .tallies = selection.series_tallies()});
   if (!marks.baseline.empty()) *reply.mutable_baseline() = ToApiWindow(marks.baseline);
 
   const auto add = [&](size_t i, v1::ClusterWindowResponse& page) {

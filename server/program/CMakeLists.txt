@@ -3,5 +3,3 @@ errsift_library(
   SOURCES command.cc printable.cc
   DEPS errsift_base)
 target_compile_definitions(errsift_program_shell PUBLIC ERRSIFT_VERSION="${PROJECT_VERSION}")
-# CLI11 takes half a minute to optimise, and runs for under a millisecond.
-target_compile_options(errsift_program_shell PRIVATE -O0)

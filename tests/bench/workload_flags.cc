@@ -8,6 +8,7 @@ ABSL_FLAG(uint64_t, records, 100'000, "how many records to make");
 ABSL_FLAG(double, megabytes, 0, "instead of --records: about this many million bytes");
 ABSL_FLAG(uint32_t, kinds, errsift::kPublishedKinds, "how many kinds of error");
 ABSL_FLAG(int64_t, minutes, 30, "the records span this many minutes from 2026-03-01 10:00 UTC");
+ABSL_FLAG(int64_t, later, 0, "start this many minutes after that time");
 ABSL_FLAG(std::string, content, "long", "long, short, stack, cjk or unique");
 ABSL_FLAG(std::string, layout, "bracket",
           "bracket, plain, log4j, json, logfmt, cri, docker, syslog, klog or csv");
@@ -21,6 +22,7 @@ absl::StatusOr<Workload> WorkloadFromFlags() {
                              .minutes = absl::GetFlag(FLAGS_minutes),
                              .content = absl::GetFlag(FLAGS_content),
                              .layout = absl::GetFlag(FLAGS_layout)};
+  options.start_ms += absl::GetFlag(FLAGS_later) * 60'000;
   if (const double megabytes = absl::GetFlag(FLAGS_megabytes); megabytes > 0) {
     constexpr uint64_t kSampleRecords = 4000;
     options.records = options.kinds + kSampleRecords;

@@ -23,6 +23,10 @@ class Input:
     def size(self) -> int:
         return self.path.stat().st_size
 
+    def warm(self) -> None:
+        """Brings it back into the page cache, from which some machines drop idle files."""
+        run(["wc", "-l", self.path])
+
 
 def fastest(measure: Callable[[], Run]) -> Run:
     runs = [measure()]
@@ -84,6 +88,7 @@ class Bench:
 
     def peer(self, source: Input) -> Run | None:
         if self.peer_query is not None and source.path not in self._peer_runs:
+            source.warm()
             self._peer_runs[source.path] = fastest(
                 lambda: run(["duckdb", "-bail"], {"LOG": str(source.path)}, self.peer_query)
             )
@@ -96,6 +101,7 @@ class Bench:
 
     def cluster(self, source: Input, *flags: object, simd: str = "") -> Run:
         command = [self.cli, "cluster", source.path, "--levels", "all", "--json", *flags]
+        source.warm()
         best = fastest(lambda: run(command, {"ERRSIFT_SIMD": simd} if simd else {}))
         expect_count(best.json()["totalCount"], source.records)
         return best

@@ -4,13 +4,14 @@ import itertools
 import statistics
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from .bench import Bench, Input, expect_count, fastest
 from .files import MOST_MIB
 from .processes import BenchError, Run, Server, background, run, serve
 from .results import Row
 
-FORTNIGHT_MINUTES = 14 * 24 * 60
+DAY_MINUTES = 24 * 60
 WINDOW_RECORDS = 45_000_000
 
 
@@ -25,6 +26,7 @@ def ingest(bench: Bench) -> Iterator[Row]:
                 runs.append(run([bench.cli, "ingest", source.path, "--server", server.grpc]))
                 return runs[-1]
 
+            source.warm()
             best = fastest(once)
             cpu_seconds = server.cpu_seconds() / len(runs)
             sent = source.records and source.records * len(runs)
@@ -90,30 +92,52 @@ def query_row(bench: Bench, name: str, server: Server, **most: float) -> tuple[R
     return row.add("p99 ms", sorted(times)[len(times) * 99 // 100], most=most.get("p99")), median
 
 
+def fill_fortnight(bench: Bench, folder: Path, workload: list[object], *, aged: bool) -> int:
+    """Returns the number of records. In an aged store, all but two days are rolled up to hours."""
+    daemon = bench.programs / "errsiftd"
+    per_day = max(1000, int(1_500_000 * bench.scale))
+    config = bench.scratch / "aging.yaml"
+    config.write_text("defaults: {minute_retention: 1s}\n")
+    for first_day, days in ((0, 12), (12, 2)):
+        aging = aged and first_day == 0
+        with serve(
+            daemon, "--data-dir", folder, *(["--config", config] if aging else [])
+        ) as server:
+            span = ["--later", first_day * DAY_MINUTES, "--minutes", days * DAY_MINUTES]
+            run(
+                bench.load(
+                    server, "chunk", *workload, *span, "--records", days * per_day, "--fresh"
+                )
+            )
+            time.sleep(4 if aging else 0)
+    return 14 * per_day
+
+
 def queries(bench: Bench) -> Iterator[Row]:
     """`ClusterWindow` over 14 days of 1,000 categories"""
-    workload = ["--content", "short", "--kinds", 1000, "--minutes", FORTNIGHT_MINUTES]
-    records = max(10_000, int(20_000_000 * bench.scale))
-    daemon = bench.programs / "errsiftd"
-    with bench.data_folder() as folder:
-        with serve(daemon, "--data-dir", folder) as server:
-            run(bench.load(server, "chunk", *workload, "--records", records, "--fresh"))
-        stored_mb = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
-        start = time.perf_counter()
-        with serve(daemon, "--data-dir", folder) as server:
-            answer = bench.ask(server)
-            started = time.perf_counter() - start
-            expect_count(answer.json()["totalCount"], records)
-            name = f"start to first answer, {records:,} records in a {stored_mb:.0f} MB store"
-            yield Row(name).add("median ms", started * 1e3)
-            row, idle = query_row(bench, "idle", server, median=50)
-            yield row
-            for name, tenant in (("another tenant floods", "flood"), ("its own ingest", "default")):
-                flood = ["--tenant", tenant, "--records", 10**12, "--batch", 5000, "--streams", 4]
-                with background(bench.load(server, "chunk", *workload, *flood)):
-                    time.sleep(0.5)
-                    row, median = query_row(bench, name, server, p99=200)
-                yield row.add("× idle", median / idle, most=2 if tenant == "flood" else None)
+    workload = ["--content", "short", "--kinds", 1000]
+    last_days = [*workload, "--later", 12 * DAY_MINUTES, "--minutes", 2 * DAY_MINUTES]
+    for kind in ("aged", "backfilled"):
+        with bench.data_folder() as folder:
+            records = fill_fortnight(bench, folder, workload, aged=kind == "aged")
+            stored_mb = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
+            start = time.perf_counter()
+            with serve(bench.programs / "errsiftd", "--data-dir", folder) as server:
+                answer = bench.ask(server)
+                started = time.perf_counter() - start
+                expect_count(answer.json()["totalCount"], records)
+                name = f"{kind}: start to first answer, {records:,} records in {stored_mb:.0f} MB"
+                yield Row(name).add("median ms", started * 1e3)
+                row, idle = query_row(bench, f"{kind}: idle", server, median=50)
+                yield row
+                for name, tenant in (("another tenant floods", "flood"), ("own flood", "default")):
+                    flood = ["--tenant", tenant, "--records", 10**12, "--batch", 5000]
+                    with background(
+                        bench.load(server, "chunk", *last_days, *flood, "--streams", 4)
+                    ):
+                        time.sleep(0.5)
+                        row, median = query_row(bench, f"{kind}: {name}", server, p99=200)
+                    yield row.add("× idle", median / idle, most=2 if tenant == "flood" else None)
 
 
 def window(bench: Bench) -> Iterator[Row]:
