@@ -7,5 +7,5 @@ errsift_program(errsift-workload SOURCES workload_main.cc DEPS errsift_workload)
 errsift_program(
   errsift-load
   SOURCES load_batches.cc load_main.cc load_senders.cc
-  DEPS errsift_api_proto errsift_workload gRPC::grpc++ PkgConfig::libcurl)
+  DEPS errsift_allocator errsift_api_proto errsift_workload gRPC::grpc++ PkgConfig::libcurl)
 add_dependencies(errsift_threaded errsift-workload)

@@ -10,6 +10,7 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "absl/strings/str_join.h"
+#include "absl/synchronization/mutex.h"
 #include "tests/bench/load_batches.h"
 #include "tests/bench/load_senders.h"
 #include "tests/bench/workload_flags.h"
@@ -125,6 +126,8 @@ int RunLoad() {
 }  // namespace errsift
 
 int main(int argc, char** argv) {
+  // Debian builds Abseil with it on, and it would take time from the server.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   absl::SetProgramUsageMessage("times ingest or queries; --helpfull lists the flags");
   absl::ParseCommandLine(argc, argv);
   return errsift::RunLoad();
