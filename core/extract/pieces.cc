@@ -167,7 +167,7 @@ void CutPieces(std::string_view line, std::vector<Piece>& pieces) {
 }
 
 std::string_view TextOf(std::span<const Piece> pieces, size_t begin, size_t end) {
-  if (begin == end) return {};
+  if (begin == end) return begin < pieces.size() ? pieces[begin].text.substr(0, 0) : "";
   const std::string_view last = pieces[end - 1].text;
   return {pieces[begin].text.data(), last.data() + last.size()};
 }

@@ -53,7 +53,8 @@ inline size_t PastSpace(std::span<const Piece> pieces, size_t at) {
   return at + (at < pieces.size() && pieces[at].kind == Piece::kSpace ? 1 : 0);
 }
 
-// The text from pieces[begin] up to pieces[end], which must be adjacent views.
+// The text from pieces[begin] up to pieces[end], which must be adjacent views. An empty one still
+// points at pieces[begin].
 std::string_view TextOf(std::span<const Piece> pieces, size_t begin, size_t end);
 
 // The index of the mark that closes a quote opened at `open`, or 0 if none opens there.

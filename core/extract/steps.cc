@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "core/base/record.h"
 #include "core/base/text.h"
 #include "core/extract/characters.h"
@@ -147,7 +148,7 @@ std::string_view ExtractionSteps::Template(std::string_view shape) {
     }
     template_ = RepairUtf8(PaperTemplate(redacted));
   } else {
-    MaskLines(redacted);
+    MaskLines(absl::StrReplaceAll(redacted, {{"\u00A0", " "}, {"\u202F", " "}, {"\u3000", " "}}));
   }
   Shorten(template_);
   template_ += tags_;

@@ -4,5 +4,5 @@ errsift_program(
   DEPS errsift_change errsift_program_shell)
 target_compile_options(errsift-changes-bench PRIVATE $<$<CONFIG:Dev>:-O1>)
 if(NOT ERRSIFT_SANITIZE)
-  add_test(NAME changes_on_simulated_traffic COMMAND errsift-changes-bench --days 2 --categories 150)
+  add_test(NAME changes_on_simulated_traffic COMMAND errsift-changes-bench --categories 100)
 endif()

@@ -180,5 +180,23 @@ TEST(FeatureWords, WeighProseAboveKeys) {
   EXPECT_EQ(listed("no a job 12 no", Profile::kPaper), (Weighed{{"no", 1}, {"job", 1}}));
 }
 
+TEST(Cluster, GroupsAnyMixOfMarksAndWordsAlikeInEitherOrder) {
+  const Texts bits = {"\"", "'",   "`",    "“",      "”",    "(",      ")",    "[", "]", "{",
+                      "}",  "<",   ">",    "<*>",    "=",    ":",      ",",    " ", " ", " | ",
+                      "at", "Ada", "user", "failed", "订单", "reason", "さん", "⟦", "⟧", "\\"};
+  const std::shared_ptr<const Rules> rules = TestRules();
+  std::mt19937 random(7733);
+  for (int round = 0; round < 100; ++round) {
+    std::set<std::string> distinct;
+    while (distinct.size() < 100) {
+      std::string text;
+      for (size_t size = 1 + random() % 8; size > 0; --size) text += bits[random() % bits.size()];
+      distinct.insert(text);
+    }
+    ASSERT_EQ(CategoriesOf({distinct.begin(), distinct.end()}, *rules),
+              CategoriesOf({distinct.rbegin(), distinct.rend()}, *rules));
+  }
+}
+
 }  // namespace
 }  // namespace errsift

@@ -37,6 +37,7 @@ TEST(Extractor, MasksValuesAndKeepsWords) {
       {"java.io.IOException in Cart.add()", "java.io.IOException in Cart.add()"},
       {"dead facade at fadebace", "dead facade at <*>"},
       {"sent 1.5 GiB on Mon, 2 Mar 2026 08:15 GMT", "sent <*> on <*>"},
+      {"\u00A0waited 30\u00A0ms for\u202Fit", "waited <*> for it"},
       {"May I retry", "May I retry"},
       {"ids 1, 2, 3 and (4), (5)", "ids <*> and (<*>)"},
       {"got 1 or 2 or 3 or 4", "got <*> or <*>"},
