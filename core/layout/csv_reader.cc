@@ -14,6 +14,14 @@ constexpr std::string_view kCsvDelimiters = ",\t;|";
 constexpr size_t kMostColumns = 512;
 constexpr size_t kLongestColumnName = 64;
 constexpr size_t kMostTitleLines = 20;
+constexpr int kMostDatedTitles = 2;
+
+bool HoldsClockTime(std::string_view text) {
+  const auto is_time = [](char before, char colon) {
+    return scan::IsDigit(before) && colon == ':';
+  };
+  return std::ranges::adjacent_find(text, is_time) != text.end();
+}
 
 // Splits the row at `p` into cells that keep their quotes. Returns the newline that ends it.
 const char* SplitCells(const char* p, const char* limit, char delimiter,
@@ -67,8 +75,12 @@ std::string ColumnName(std::string_view cell) {
 std::optional<CsvColumns> CsvColumns::Detect(const Lines& lines, const FieldNames& known,
                                              bool expected) {
   std::vector<std::string_view> cells;
+  int dated_lines = 0;
   for (size_t line = 0; line < std::min(lines.size(), kMostTitleLines); ++line) {
     const std::string_view text = lines[line];
+    // A title may have a date, but after several such lines this is a log that quotes a table.
+    dated_lines += HoldsClockTime(text);
+    if (dated_lines > kMostDatedTitles && !expected) break;
     if (text.empty() || text[0] == '{' || text[0] == '[' || scan::IsDigit(text[0]) ||
         scan::Contains(text, "=") || scan::Contains(text, ": ") || text.starts_with("  ")) {
       continue;
@@ -243,7 +255,9 @@ void CsvReader::ForEachBorder(const Lines& lines, Search search, BorderSink sink
   const size_t header = TitleEnd(lines);
   for (size_t line = header; line < lines.size();) {
     line = SplitRow(lines, line);
-    if ((open_quote_ && !search.is_whole) || !sink(line)) return;
+    if (open_quote_ && !search.is_whole) return;
+    // A chunk that started here would take these lines for titles.
+    if (TitleEnd(lines.Slice(line, lines.size())) == 0 && !sink(line)) return;
   }
 }
 

@@ -39,6 +39,7 @@ void Api::Add(std::string_view name, Scope scope, Handler handler, Tenancy tenan
       absl::StrCat("/", descriptor->service()->full_name(), "/", descriptor->name());
   const Message* prototype =
       google::protobuf::MessageFactory::generated_factory()->GetPrototype(descriptor->input_type());
+  CHECK(!methods_.contains(path)) << "added twice: " << full_name;
   methods_[path] = {path, descriptor, prototype, scope, tenancy, std::move(handler)};
 }
 

@@ -1,4 +1,4 @@
 errsift_library(
   logs
-  SOURCES batch.cc chunk_counter.cc ingest.cc logs_part.cc lookup.cc
+  SOURCES batch.cc chunk_counter.cc explain_message.cc ingest.cc logs_part.cc
   DEPS errsift_api errsift_catalog errsift_tenant)

@@ -5,8 +5,8 @@
 #include "absl/time/clock.h"
 #include "server/categories/categories.h"
 #include "server/changes/compare_windows.h"
+#include "server/logs/explain_message.h"
 #include "server/logs/ingest.h"
-#include "server/logs/lookup.h"
 #include "server/rootcause/rootcause.h"
 #include "server/service/admin.h"
 
@@ -16,7 +16,7 @@ Service::Service(Journal& journal, Clock clock, SettingsBook book, size_t max_te
     : tenants_(journal, std::move(clock), std::move(book), max_tenants), watchers_(api_, tenants_) {
   AddAdmin(api_, tenants_);
   AddIngest(api_, tenants_);
-  AddLookup(api_, tenants_);
+  AddExplainMessage(api_, tenants_);
   AddClusterWindow(api_, tenants_);
   AddShowCategory(api_, tenants_);
   AddMatchLogs(api_, tenants_);

@@ -122,6 +122,9 @@ const RecordsCase kRecordsCases[] = {
      "Time,Line\n1772359200,\"{\"\"level\"\":\"\"warn\"\",\"\"msg\"\":\"\"a\"\"}\"\n1772359200,["
      "INFO] b\n",
      {"10:00:00|WARNING||a", "10:00:00|INFO||b"}},
+    {"a log that quotes a table",
+     kErrorLine + "a\n" + kErrorLine + "b\n" + kErrorLine + "bad file:\nlevel,message\nwarn,c\n",
+     {kAsError + "a", kAsError + "b", kAsError + "bad file:\nlevel,message\nwarn,c"}},
     {"prose is no CSV header", "log, then fail\na, b\n", {"|-||log, then fail", "|-||a, b"}},
     {"TSV with a date column",
      "date\ttime\tapp\ttext\n2026-03-01\t10:00:00\tcart\ta\n",
