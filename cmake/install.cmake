@@ -16,6 +16,16 @@ foreach(page IN ITEMS errsift.1 errsiftd.8)
 endforeach()
 add_custom_target(errsift_manuals ALL DEPENDS ${manuals})
 
+# The compiler's C++ runtime is newer than Debian 12's, so the programs take a private copy along.
+set(runtime_dir lib/errsift)
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.so.6
+                OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+add_custom_command(OUTPUT libstdc++.so.6 DEPENDS "${runtime}"
+                   COMMAND "${CMAKE_STRIP}" --strip-unneeded -o libstdc++.so.6 "${runtime}")
+add_custom_target(errsift_runtime ALL DEPENDS libstdc++.so.6)
+install(FILES "${PROJECT_BINARY_DIR}/libstdc++.so.6" DESTINATION ${runtime_dir} COMPONENT programs)
+set_target_properties(errsift errsiftd PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_dir}")
+
 install(TARGETS errsift errsiftd COMPONENT programs)
 foreach(program IN ITEMS errsift errsiftd)
   install(FILES deploy/completion.bash RENAME ${program}

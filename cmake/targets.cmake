@@ -2,8 +2,9 @@
 
 add_library(errsift_options INTERFACE)
 target_include_directories(errsift_options INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+# -Wno-cpp: Debian's Abseil includes <ciso646>, which libstdc++ answers with a #warning.
 target_compile_options(
-  errsift_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+  errsift_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers -Wno-cpp
                             $<$<BOOL:${ERRSIFT_WERROR}>:-Werror>)
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC takes each source of a unity build for a header, and warns of its anonymous namespace.

@@ -73,7 +73,7 @@ absl::Status RunGrep(const MatchFlags& flags) {
                               const MatchRun::Ids& ids) -> absl::StatusOr<std::string> {
     std::string records;
     const std::string& wanted = shown.category().id();
-    if (std::find(ids.begin(), ids.end(), wanted) == ids.end()) return records;
+    if (!std::ranges::contains(ids, wanted)) return records;
     ASSIGN_OR_RETURN(const std::unique_ptr<RecordReader> reader,
                      session.layouts().Open(chunk.layout));
     int place = 0;

@@ -115,7 +115,7 @@ absl::StatusOr<google::protobuf::Timestamp> ParseTimeOption(const std::string& o
 
 absl::StatusOr<std::vector<std::string>> FilesOrStdin(const std::vector<std::string>& files) {
   if (!files.empty()) return files;
-  struct stat input {};
+  struct stat input{};
   if (fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode)) {
     return std::vector<std::string>{"-"};
   }

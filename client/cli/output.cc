@@ -39,8 +39,8 @@ std::string ToJson(const google::protobuf::Message& message) {
 std::string CsvCell(std::string_view text) {
   const std::string printable = PrintableLines(text, "");
   const size_t first = printable.find_first_not_of(" \t\n");
-  const bool formula = first != std::string::npos &&
-                       std::string_view("=+-@").find(printable[first]) != std::string_view::npos;
+  const bool formula =
+      first != std::string::npos && std::string_view("=+-@").contains(printable[first]);
   return absl::StrCat("\"", formula ? "'" : "", absl::StrReplaceAll(printable, {{"\"", "\"\""}}),
                       "\"");
 }

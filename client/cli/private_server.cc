@@ -123,7 +123,7 @@ absl::Status PrivateServer::AwaitPorts() {
       return absl::CancelledError("errsiftd was stopped as it started");
     }
     ASSIGN_OR_RETURN(const std::string log, ReadSmallFile(PathOfDescriptor(log_)));
-    if (log.find("] ready\n") == std::string::npos) continue;
+    if (!log.contains("] ready\n")) continue;
     const bool listed = RE2::PartialMatch(log, R"(listening for gRPC on (\S+))", &flags_.server) &&
                         RE2::PartialMatch(log, R"(listening for HTTP on (\S+))", &http_address_);
     return listed ? absl::OkStatus()

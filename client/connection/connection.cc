@@ -81,10 +81,10 @@ Connection::Connection(ConnectOptions options, std::shared_ptr<grpc::Channel> ch
     : options_(std::move(options)), channel_(std::move(channel)) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(ConnectOptions options) {
-  if (options.address.find("://") != std::string::npos && !options.address.starts_with("dns:")) {
+  if (options.address.contains("://") && !options.address.starts_with("dns:")) {
     return absl::InvalidArgumentError("the server's address is HOST:PORT, not a URL");
   }
-  if (options.address.find(':') == std::string::npos) options.address += ":7733";
+  if (!options.address.contains(':')) options.address += ":7733";
   if (!std::all_of(options.token.begin(), options.token.end(), absl::ascii_isgraph)) {
     return absl::InvalidArgumentError("the token holds a space, or a character that is not ASCII");
   }

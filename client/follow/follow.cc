@@ -56,7 +56,7 @@ class Follower {
     }
     for (const std::string& root : roots_) {
       const auto is_known = [&](const FollowedFile& file) { return file.position().root == root; };
-      struct stat status {};
+      struct stat status{};
       if (stat(root.c_str(), &status) != 0 || access(root.c_str(), R_OK) != 0) {
         if (errno == ENOENT && std::ranges::any_of(files_, is_known)) continue;  // mid-rotation
         return NamePath(root, FileError("cannot be opened"));

@@ -12,7 +12,7 @@ namespace {
 
 // A separator, then a number or a date.
 bool IsGeneration(std::string_view text) {
-  return text.size() >= 2 && scan::Contains(".-_", text.substr(0, 1)) && scan::IsDigit(text[1]) &&
+  return text.size() >= 2 && std::string_view(".-_").contains(text[0]) && scan::IsDigit(text[1]) &&
          text.find_first_not_of("0123456789.-_T:") == std::string_view::npos;
 }
 

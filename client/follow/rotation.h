@@ -51,7 +51,7 @@ struct LogContent {
   static absl::StatusOr<LogContent> Open(const ListedFile& listed, const PositionStore& store);
 
   InputFile file;
-  struct stat stored {};  // of the file on disk
+  struct stat stored{};  // of the file on disk
   bool is_archive = false;
 };
 

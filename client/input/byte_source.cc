@@ -37,8 +37,7 @@ absl::StatusOr<std::unique_ptr<PeekedSource>> PeekedSource::Create(
   size_t filled = 0;
   const absl::Time deadline = absl::Now() + kShortPause;
   while (filled < size && !peeked->ended_) {
-    const bool has_line =
-        std::string_view(head.data(), filled).find('\n') != std::string_view::npos;
+    const bool has_line = std::string_view(head.data(), filled).contains('\n');
     if (has_line && !peeked->source_->Await(deadline - absl::Now())) break;
     ASSIGN_OR_RETURN(const size_t got, peeked->source_->Read(std::span(head).subspan(filled)));
     filled += got;

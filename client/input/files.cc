@@ -42,7 +42,7 @@ InputFile::~InputFile() {
 }
 
 struct stat InputFile::Stat() const {
-  struct stat status {};
+  struct stat status{};
   fstat(descriptor_, &status);
   return status;
 }

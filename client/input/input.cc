@@ -25,7 +25,7 @@ absl::StatusOr<std::vector<SizedInput>> FindInputs(std::span<const std::string> 
     if (listed.empty()) return absl::NotFoundError(path + ": the folder holds no files");
     for (InputPath& input : listed) {
       // Opening a named pipe to test it would end its writer.
-      struct stat status {};
+      struct stat status{};
       const char* name = input.path.c_str();
       const bool usable = input.path == "-" ? fstat(STDIN_FILENO, &status) == 0
                                             : stat(name, &status) == 0 && access(name, R_OK) == 0;

@@ -52,7 +52,7 @@ absl::Status ConfigNode::CheckKeys(std::initializer_list<std::string_view> known
   if (!present()) return absl::OkStatus();
   for (const auto& entry : place_->node) {
     const std::string key = entry.first.Scalar();
-    if (std::find(known.begin(), known.end(), key) != known.end()) continue;
+    if (std::ranges::contains(known, key)) continue;
     std::string problem = "unknown key; the keys here are";
     for (const std::string_view name : known) absl::StrAppend(&problem, " ", ToAbsl(name));
     return ConfigNode(place_->Below(entry.first, key)).Error(problem);

@@ -42,12 +42,13 @@ void MinuteCounts::Load(const SeriesCells& cells, SeriesList series) {
 }
 
 double MinuteCounts::LevelBefore(int64_t to) const {
-  std::array<double, kLevelMinutes / kStepMinutes> steps{};
+  std::array<double, kLevelMinutes / kStepMinutes> steps;
+  steps.fill(INFINITY);
   const int64_t size = std::min(kLevelMinutes, to - start_) / kStepMinutes;
   for (int64_t i = 0; i < size; ++i) {
     steps[i] = Sum(to - (i + 1) * kStepMinutes, to - i * kStepMinutes);
   }
-  std::sort(steps.begin(), steps.begin() + size);
+  std::ranges::sort(steps);
   return size == 0 ? 0 : (steps[(size - 1) / 2] + steps[size / 2]) / 2 / kStepMinutes;
 }
 

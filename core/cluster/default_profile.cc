@@ -86,7 +86,7 @@ std::vector<FeatureWord> DefaultFeatureWords(std::string_view template_text, con
   for (const auto& [token, weight] : weighed) {
     std::string_view word = token.In(template_text);
     if (word.starts_with(kFrameStart.substr(1))) word.remove_prefix(kFrameStart.size() - 1);
-    if (std::ranges::find(words, word, &FeatureWord::word) == words.end())
+    if (!std::ranges::contains(words, word, &FeatureWord::word))
       words.push_back({std::string(word), weight});
   }
   return words;

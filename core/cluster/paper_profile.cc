@@ -24,7 +24,7 @@ std::vector<std::string_view> PaperWords(std::string_view template_text, const R
     end = std::min(template_text.find(' ', begin), template_text.size());
     const std::string_view word = template_text.substr(begin, end - begin);
     if (word.size() > 1 && !std::ranges::all_of(word, IsDigit) && !rules.IsStopWord(word) &&
-        std::ranges::find(words, word) == words.end()) {
+        !std::ranges::contains(words, word)) {
       words.push_back(word);
     }
   }

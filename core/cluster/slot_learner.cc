@@ -80,7 +80,7 @@ void SlotLearner::Add(std::span<const Token> tokens) {
     blocks_.emplace_back().reserve(std::max(kBlockTokens, tokens.size()));
   }
   std::vector<Token>& block = blocks_.back();
-  block.insert(block.end(), tokens.begin(), tokens.end());
+  block.append_range(tokens);
   rows_.push_back(std::span(block).last(tokens.size()));
 }
 

@@ -105,7 +105,7 @@ void TemplateReader::Read(std::string_view text) {
 // A message that prints even its empty fields, as in "a= b= c=1", comes from a format string and
 // not from a map. Its keys are not optional: other keys mean another statement.
 bool TemplateReader::HasFixedFormat() const {
-  if (!Contains(text_, "= ")) return false;
+  if (!text_.contains("= ")) return false;
   int empty_fields = 0;
   for (size_t at = 0; at < pieces_.size(); ++at) {
     const auto field = FindKeyValue(pieces_, at, false);
@@ -167,7 +167,7 @@ size_t TemplateReader::ReadField(size_t at, bool colon_assigns) {
     tokens_.back().kind = Token::kFixed;
   const auto moved = std::span(tokens_).subspan(first);
   kept_fields_.push_back({StableHash(key), kept_.size(), kept_.size() + moved.size()});
-  kept_.insert(kept_.end(), moved.begin(), moved.end());
+  kept_.append_range(moved);
   tokens_.resize(first);
   last_roles_ = 0;
   return field->end;
@@ -205,7 +205,7 @@ size_t TemplateReader::ReadMark(size_t at, size_t end) {
 // Quoted text is one name, unless it is what someone said went wrong.
 size_t TemplateReader::ReadQuote(size_t open, size_t close) {
   const std::string_view quoted = TextOf(pieces_, open + 1, close);
-  const bool several_words = Contains(quoted, " ") || pieces_[open + 1].kind == Piece::kUnspaced;
+  const bool several_words = quoted.contains(' ') || pieces_[open + 1].kind == Piece::kUnspaced;
   const bool after_noun = (last_roles_ & (kValueNoun | kDataKey)) != 0;
   const bool reported =
       !after_noun && (after_colon_ || (last_roles_ & (kReasonKey | kStatusKey)) ||
@@ -277,7 +277,7 @@ bool TemplateReader::IsCauseOrVerb(size_t at) const {
 size_t TemplateReader::ReadWord(size_t at, size_t end) {
   const std::string_view word = pieces_[at].text;
   if ((rules_ != nullptr && rules_->IsStopWord(word)) || JoinsTwoValues(at)) return at + 1;
-  if (at == 0 && end > 2 && word == "at" && Contains(text_, kLineBreak) &&
+  if (at == 0 && end > 2 && word == "at" && text_.contains(kLineBreak) &&
       pieces_[2].kind == Piece::kWord) {
     Add(MakeToken(TextOf(pieces_, 0, 3), Token::kFixed), 0);  // a trace that starts with a frame
     return 3;
@@ -304,7 +304,7 @@ size_t TemplateReader::ReadWord(size_t at, size_t end) {
     return name_end;
   }
   const bool joined = word.find_first_of("_-.") != std::string_view::npos;
-  const bool constant = Contains(word, "_") && std::ranges::none_of(word, IsLower);
+  const bool constant = word.contains('_') && std::ranges::none_of(word, IsLower);
   if (!(roles & kNeverValue) && !constant &&
       (!(roles & kVocabularyWord) || (joined && (last_roles_ & kValueNoun)))) {
     const bool foreign = !IsAscii(word[0]);

@@ -24,12 +24,7 @@ template <size_t kSize>
 [[gnu::always_inline]] constexpr bool IsOneOf(char byte, const char (&bytes)[kSize]) {
   return [&]<size_t... kAt>(std::index_sequence<kAt...>) __attribute__((always_inline)) {
     return ((byte == bytes[kAt]) || ...);
-  }
-  (std::make_index_sequence<kSize - 1>());
-}
-
-constexpr bool Contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  }(std::make_index_sequence<kSize - 1>());
 }
 
 inline bool HasDigit(std::string_view text) { return std::ranges::any_of(text, IsDigit); }

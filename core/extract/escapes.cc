@@ -104,9 +104,7 @@ bool StartsSharePath(std::string_view before, std::string_view text) {
 
 }  // namespace
 
-bool HasEscapes(std::string_view text) {
-  return text.find('\\') != std::string_view::npos || text.find(kEsc) != std::string_view::npos;
-}
+bool HasEscapes(std::string_view text) { return text.contains('\\') || text.contains(kEsc); }
 
 void DecodeEscapes(std::string_view text, std::string& out) {
   out.clear();

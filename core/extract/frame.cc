@@ -60,42 +60,42 @@ std::optional<StackFrame> ReadAtFrame(std::string_view text) {
   if (text.ends_with("(index 0)") || text.ends_with("(native)")) return StackFrame{};
   const size_t open = text.find('(');
   if (open == std::string_view::npos) {
-    if (!Contains(text, ":0") && text != "<anonymous>") return std::nullopt;
+    if (!text.contains(":0") && text != "<anonymous>") return std::nullopt;
     return StackFrame{.file = text};
   }
   std::string_view function = Before(TrimBlanks(text.substr(0, open)), " [as ");
-  if (Contains(function, " ")) return std::nullopt;
+  if (function.contains(' ')) return std::nullopt;
   const std::string_view inside = text.substr(open + 1);
   // "java.base/java.lang.Thread.run" names its module, but "A$$Lambda$0/0.run" does not.
-  if (!Contains(function, "$$")) function = function.substr(function.rfind('/') + 1);
+  if (!function.contains("$$")) function = function.substr(function.rfind('/') + 1);
   return StackFrame{function,
-                    Contains(inside, ") in ") ? Behind(inside, ") in ") : Before(inside, ")")};
+                    inside.contains(") in ") ? Behind(inside, ") in ") : Before(inside, ")")};
 }
 
 // What follows "#0": gdb, a sanitizer or PHP.
 std::optional<StackFrame> ReadNumberedFrame(std::string_view text) {
   if (text == "{main}") return StackFrame{};
-  if (Contains(text, "(0): ") || text.starts_with("[internal function]: ")) {
+  if (text.contains("(0): ") || text.starts_with("[internal function]: ")) {
     return StackFrame{Before(Behind(text, ": "), "("), Before(text, "(")};
   }
   const bool has_address = Skip(text, "0 ");
   Skip(text, "in ");
-  if (!has_address && !Contains(text, "(") && !text.starts_with('<')) return std::nullopt;
+  if (!has_address && !text.contains('(') && !text.starts_with('<')) return std::nullopt;
   if (text.starts_with("<signal")) return StackFrame{};
   return StackFrame{NativeFunction(text), text.substr(text.rfind(' ') + 1)};
 }
 
 bool IsGeneratedPart(std::string_view part) {
   if (!IsDigit(part.back())) return (ListedRoles(part) & kGeneratedPart) != 0;
-  return part.size() == 1 || Contains(part, "__") ||
+  return part.size() == 1 || part.contains("__") ||
          (ListedRoles(part.substr(0, part.size() - 1)) & kGeneratedPart);
 }
 
 bool IsProxy(const StackFrame& frame) {
   const std::string_view function = frame.function;
-  if (Contains(function, "$$anonfun") || Contains(function, "$$inlined")) return false;
-  return Contains(function, "$$") || Contains(function, "Proxy$") || Contains(function, "$Proxy") ||
-         frame.file == "<generated>" || (frame.file == "Unknown Source" && Contains(function, "$"));
+  if (function.contains("$$anonfun") || function.contains("$$inlined")) return false;
+  return function.contains("$$") || function.contains("Proxy$") || function.contains("$Proxy") ||
+         frame.file == "<generated>" || (frame.file == "Unknown Source" && function.contains('$'));
 }
 
 }  // namespace
@@ -107,11 +107,11 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
   // .NET translates the word.
   for (const std::string_view at :
        {"bei ", "à ", "en ", "em ", "in ", "в ", "在 ", "於 ", "場所 ", "위치: "}) {
-    if (IsBlank(ByteAt(line, 0)) && Contains(Before(text, "("), ".") && Contains(text, ")") &&
+    if (IsBlank(ByteAt(line, 0)) && Before(text, "(").contains('.') && text.contains(')') &&
         Skip(text, at))
       return ReadAtFrame(text);
   }
-  if (text.starts_with("File ") && Contains(text, ", line 0")) {
+  if (text.starts_with("File ") && text.contains(", line 0")) {
     return StackFrame{Behind(text, ", in "), Before(text.substr(6), ", line 0"), true};
   }
   if (Skip(text, "@ ")) {
@@ -121,18 +121,18 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
     return StackFrame{NativeFunction(text)};
   }
   if (Skip(text, "#0 ")) return ReadNumberedFrame(text);
-  if (Contains(next, ".go:0") || Contains(next, ".s:0")) {
+  if (next.contains(".go:0") || next.contains(".s:0")) {
     if (text.starts_with("created by ")) return StackFrame{.takes_next_line = true};
-    if (text.ends_with(')') && !Contains(Before(text, "("), " ")) {
+    if (text.ends_with(')') && !Before(text, "(").contains(' ')) {
       return StackFrame{text.substr(0, text.rfind('(')), next, false, true};
     }
     // Error and logging libraries print no arguments.
-    if (IsBlank(ByteAt(next_line, 0)) && Contains(text, ".") && !Contains(text, " ") &&
-        !Contains(text, ":0")) {
+    if (IsBlank(ByteAt(next_line, 0)) && text.contains('.') && !text.contains(' ') &&
+        !text.contains(":0")) {
       return StackFrame{text, next, false, true};
     }
   }
-  if (Contains(text, ":0:in ")) {
+  if (text.contains(":0:in ")) {
     Skip(text, "from ");
     const std::string_view method = Behind(text, ":0:in ");
     // The first line of a Ruby trace goes on with the message.
@@ -142,18 +142,18 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
   if (IsBlank(ByteAt(line, 0)) && Skip(text, "0: ")) {
     Skip(text, "0 - ");
     const bool has_file = Skip(next, "at ");
-    if (!has_file && Contains(text, " ") && !Contains(text, "::")) return std::nullopt;
+    if (!has_file && text.contains(' ') && !text.contains("::")) return std::nullopt;
     return StackFrame{Before(text, " as "), has_file ? next : std::string_view(), false, has_file};
   }
   // Apple's "3  Shop  0x1024 Cart.total() + 12"
-  if (text.starts_with("0  ") && Contains(text, " + 0") && Contains(text, " 0 ")) {
+  if (text.starts_with("0  ") && text.contains(" + 0") && text.contains(" 0 ")) {
     Skip(text, "0 ");
     return StackFrame{Before(Before(Behind(text, " 0 "), " + 0"), "("), Before(text, " ")};
   }
-  if (Contains(text, ".ex:0: ") || Contains(text, ".erl:0: ")) {
+  if (text.contains(".ex:0: ") || text.contains(".erl:0: ")) {
     return StackFrame{Before(text.substr(text.rfind(' ') + 1), "/"), text};
   }
-  if (Contains(text, "@") && text.ends_with(":0:0") && !Contains(text, " ")) {
+  if (text.contains('@') && text.ends_with(":0:0") && !text.contains(' ')) {
     return StackFrame{Before(text, "@"), Behind(text, "@")};
   }
   return std::nullopt;
@@ -161,7 +161,7 @@ std::optional<StackFrame> ReadFrame(std::string_view line, std::string_view next
 
 std::string StableFrameName(const StackFrame& frame) {
   if (IsProxy(frame)) return {};
-  const bool native = Contains(frame.function, "::");
+  const bool native = frame.function.contains("::");
   std::string name;
   const auto append = [&](std::string_view part) {
     if (!name.empty()) name += native ? "::" : ".";
@@ -180,7 +180,7 @@ std::string StableFrameName(const StackFrame& frame) {
   if (frame.outermost_first && !HasDigit(file_stem())) append(file_stem());
   std::string_view function = frame.function.substr(frame.function.rfind('/') + 1);
   // Go's "(*List[...]).Add" and Objective-C's "-[List add]" go on after the bracket.
-  if (!Contains(function, "[...]") && ByteAt(function, 1) != '[') function = Before(function, "[");
+  if (!function.contains("[...]") && ByteAt(function, 1) != '[') function = Before(function, "[");
   int template_depth = 0;
   for (size_t begin = 0, end = 0; begin < function.size(); begin = end + 1) {
     for (end = begin; end < function.size() && in_part(function[end]);) ++end;
@@ -234,7 +234,7 @@ bool FrameList::Has(const StackFrame& frame) const {
   file += frame.file;
   std::ranges::replace(file, '\\', '/');
   return std::ranges::any_of(starting_with('/'),
-                             [&file](const std::string& entry) { return Contains(file, entry); });
+                             [&file](const std::string& entry) { return file.contains(entry); });
 }
 
 }  // namespace errsift

@@ -13,13 +13,13 @@ size_t GluedOutcomeStart(std::string_view text) {
   const char before = ByteAt(text, begin - 1);
   while (IsOneOf(ByteAt(text, begin), "_-")) ++begin;
   const std::string_view word = text.substr(begin);
-  if (before == '/' && !IsUpper(ByteAt(word, 0)) && !Contains(word, "_")) return 0;
+  if (before == '/' && !IsUpper(ByteAt(word, 0)) && !word.contains('_')) return 0;
   if (!SpellsOutcome(word)) return 0;
   // In a path or a URL it is only a name.
   size_t run = begin;
   while (IsAlnum(ByteAt(text, run - 1)) || IsOneOf(ByteAt(text, run - 1), "_-+/")) --run;
   const bool path =
-      text[run] == '/' || (ByteAt(text, run - 1) == '.' && Contains(text.substr(run), "/"));
+      text[run] == '/' || (ByteAt(text, run - 1) == '.' && text.substr(run).contains('/'));
   return path ? 0 : begin;
 }
 

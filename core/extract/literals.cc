@@ -75,7 +75,7 @@ size_t FindStringListEnd(std::span<const Piece> pieces, size_t open) {
     const size_t close = FindClosingQuote(pieces, quote);
     if (close == 0) return 0;
     const std::string_view text = TextOf(pieces, quote + 1, close);
-    if (Contains(text, " ") || ReadsAsOutcome(text)) return 0;
+    if (text.contains(' ') || ReadsAsOutcome(text)) return 0;
     at = PastSpace(pieces, close + 1);
     if (!PieceAt(pieces, at).Is(',')) return PieceAt(pieces, at).Is(']') ? at : 0;
   }
@@ -97,7 +97,7 @@ size_t FindColonAddress(std::span<const Piece> pieces, size_t colon, LiteralVisi
   const std::string_view text = TextOf(pieces, begin, end);
   const bool follows_name = begin == colon && PieceAt(pieces, colon - 1).IsText();
   if (end - begin + 1 >= 2 * kFewestGroups ||
-      (!follows_name && Contains(text, "::") && HasDigit(text))) {
+      (!follows_name && text.contains("::") && HasDigit(text))) {
     visit(begin + (follows_name ? 1 : 0), end - (pieces[end - 1].Is(':') ? 1 : 0), "address");
   }
   return end - 1;

@@ -18,10 +18,10 @@ bool IsHexPair(std::string_view word) {
 }
 
 bool IsHostBeforePort(std::string_view word) {
-  return word == "localhost" || (Contains(word, ".") && std::ranges::none_of(word, IsUpper));
+  return word == "localhost" || (word.contains('.') && std::ranges::none_of(word, IsUpper));
 }
 
-bool HasSlash(std::string_view word) { return Contains(word, "/") || Contains(word, "\\"); }
+bool HasSlash(std::string_view word) { return word.contains('/') || word.contains('\\'); }
 
 // "KiB/sec"
 bool IsRate(std::string_view word) {

@@ -170,7 +170,7 @@ bool IsNameOrAddress(std::string_view text, size_t colon) {
 bool StartsAsProse(std::string_view value) {
   constexpr size_t kLongestFirstWord = 48;
   const std::string_view start = value.substr(0, kLongestFirstWord);
-  return !IsAscii(ByteAt(start, 0)) || Contains(start, " ") || Contains(start, "\\u") ||
+  return !IsAscii(ByteAt(start, 0)) || start.contains(' ') || start.contains("\\u") ||
          !std::ranges::all_of(start, IsAscii);
 }
 
@@ -179,7 +179,7 @@ bool FieldMatters(WordRoles key, const JsonScalar& value) {
     return (key & kLabelKey) && (key & kOutcomeWord) && IsLetter(ByteAt(value.text, 0)) &&
            ValueMatters(key, value.text);
   if (!(key & kTellingKey) && !StartsAsProse(value.text)) return false;
-  if ((key & kReasonKey) || !Contains(value.text, "\\")) return ValueMatters(key, value.text);
+  if ((key & kReasonKey) || !value.text.contains('\\')) return ValueMatters(key, value.text);
   std::string decoded;
   DecodeEscapes(value.text, decoded);
   return ValueMatters(key, decoded);
@@ -248,7 +248,7 @@ size_t PayloadReducer::FindEnd(size_t begin) {
   const size_t end = line_end();
   const size_t brace = text_.substr(begin, end - begin).rfind('}');
   const bool prose_follows = brace != kNowhere &&
-                             !Contains(text_.substr(begin + brace, end - begin - brace), "\":") &&
+                             !text_.substr(begin + brace, end - begin - brace).contains("\":") &&
                              ByteAt(text_, begin + brace + 1) == ' ';
   return prose_follows ? begin + brace + 1 : end;
 }

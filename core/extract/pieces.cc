@@ -67,7 +67,7 @@ size_t WordEnd(std::string_view text) {
     if (at == 0 && joint.ends_with('/') && SizeIn(Script::kSpaced, text, next) > 0) {
       return LocatorEnd(text, next, false);
     }
-    const bool ellipsis = joint.size() > 1 && Contains(joint, "..") && !Contains(joint, "/");
+    const bool ellipsis = joint.size() > 1 && joint.contains("..") && !joint.contains('/');
     const size_t part_end = ellipsis ? next : SkipScript(Script::kSpaced, text, next);
     if (part_end == next) break;
     end = at = part_end;
@@ -79,7 +79,7 @@ size_t WordEnd(std::string_view text) {
     return LocatorEnd(text, 3, false);
   if (rest.starts_with('?') && IsAlnum(ByteAt(rest, 1))) {
     const std::string_view word = text.substr(0, end);
-    if (Contains(word, "/") || HasDigit(word)) return LocatorEnd(text, end, true);
+    if (word.contains('/') || HasDigit(word)) return LocatorEnd(text, end, true);
   }
   return end + (IsOneOf(ByteAt(rest, 0), "/%+-") && ByteAt(rest, 1) != '>' ? 1 : 0);
 }
@@ -114,7 +114,7 @@ size_t TrailingOutcomeSize(std::string_view word) {
   while (IsLetter(ByteAt(word, begin - 1)) || ByteAt(word, begin - 1) == '_') --begin;
   if (begin < 2 || begin == word.size() || !IsOneOf(word[begin - 1], ",;:.")) return 0;
   const std::string_view tail = word.substr(begin);
-  if (word[begin - 1] == '.' && (!HasDigit(word) || Contains(word, "/") || !IsLower(tail[0]) ||
+  if (word[begin - 1] == '.' && (!HasDigit(word) || word.contains('/') || !IsLower(tail[0]) ||
                                  (ListedRoles(tail) & kNameEnding))) {
     return 0;
   }

@@ -377,7 +377,7 @@ MessageShape ShapeScanner::ScanPlain(std::string_view message) {
 
 MessageShape ShapeScanner::Scan(std::string_view message) {
   if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
-  several_lines_ = Contains(message, "\n");
+  several_lines_ = message.contains('\n');
   char* out = shape_.data();
   return WithHash(out, several_lines_
                            ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, notes_)

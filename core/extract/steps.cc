@@ -157,7 +157,7 @@ std::string_view ExtractionSteps::Template(std::string_view shape) {
 
 void ExtractionSteps::MaskLines(std::string_view text) {
   template_.clear();
-  if (text.find('\n') == std::string_view::npos) {
+  if (!text.contains('\n')) {
     masker_.Mask(text, template_);
   } else {
     std::string previous;

@@ -45,8 +45,8 @@ bool IsFiller(std::string_view text) {
 
 // "com.example" of "com.example.shop.Cart.add", if the frame is of the JVM.
 std::string_view Organisation(const StackFrame& frame) {
-  if (!Contains(frame.file, ".java") && !Contains(frame.file, ".kt") &&
-      !Contains(frame.file, ".scala")) {
+  if (!frame.file.contains(".java") && !frame.file.contains(".kt") &&
+      !frame.file.contains(".scala")) {
     return {};
   }
   const size_t dot = frame.function.find('.');
@@ -79,7 +79,7 @@ bool ReportsOverflow(std::string_view text) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"StackOverflow", "RecursionError", "call stack size",
                                               "tack overflow", "level too deep"},
-      [text](std::string_view sign) { return Contains(text, sign); });
+      [text](std::string_view sign) { return text.contains(sign); });
 }
 
 // Python draws a margin beside the traces of an exception group.
@@ -93,7 +93,7 @@ std::string_view WithoutMargin(std::string_view line) {
 
 // What gdb prints before a backtrace repeats its first frame.
 bool IsStopLocation(std::string_view text) {
-  return text.ends_with(":0") && Contains(text, " (") && Contains(text, ") at ") &&
+  return text.ends_with(":0") && text.contains(" (") && text.contains(") at ") &&
          (text.starts_with("0 in ") || text.find(' ') == text.find(" ("));
 }
 
@@ -139,7 +139,7 @@ std::vector<TraceLine> ReduceTrace(std::string_view shape, const FrameRules& rul
     return WithoutMargin(line);
   };
   const bool overflow = ReportsOverflow(shape);
-  const bool has_backtrace = Contains(shape, "\n#0 ");
+  const bool has_backtrace = shape.contains("\n#0 ");
   std::vector<TraceLine> lines;
   std::vector<StackFrame> stack;
   size_t frame_indent = 0;
@@ -161,14 +161,14 @@ std::vector<TraceLine> ReduceTrace(std::string_view shape, const FrameRules& rul
     if (IsFiller(text) || (ignoring && Indent(line) > 0) || (has_backtrace && IsStopLocation(text)))
       continue;
     if (text.starts_with("panic: ") && !lines.empty() && lines.back().text.ends_with("]") &&
-        Contains(lines.back().text, " [recovered"))
+        lines.back().text.contains(" [recovered"))
       lines.pop_back();
     below_frames = (below_frames || !stack.empty()) && Indent(line) > 0;
     if (below_frames) {
       // Python's source lines, and the properties of a Node error.
       if (!stack.empty() && stack.back().outermost_first
               ? Indent(line) > frame_indent
-              : !Contains(text, "ause") && !ReadsAsOutcome(text)) {
+              : !text.contains("ause") && !ReadsAsOutcome(text)) {
         continue;
       }
     }

@@ -80,7 +80,7 @@ bool HasRandomPart(std::string_view word) {
 
 std::string_view WhyValue(std::string_view word) {
   if (!std::ranges::all_of(word, IsLetter)) {
-    if (Contains(word, "://")) return "URL";
+    if (word.contains("://")) return "URL";
     if (IsPathWord(word)) return "path";
     if (word.ends_with("Exception") || word.ends_with("Error")) return {};
     if (HasDigit(word)) return "digit";

@@ -55,7 +55,7 @@ std::string_view WithoutQuotes(std::string_view cell) {
 
 std::string_view UnquoteCell(std::string_view written, std::string& buffer) {
   const std::string_view cell = WithoutQuotes(written);
-  if (cell.data() == written.data() || !scan::Contains(cell, "\"")) return cell;
+  if (cell.data() == written.data() || !cell.contains('"')) return cell;
   buffer.resize(std::max(buffer.size(), cell.size() + 2 * kPadding));
   const char* const end = UnescapeSimply(cell, '"', buffer.data());
   return end == nullptr ? cell : std::string_view(buffer.data(), end);
@@ -65,7 +65,7 @@ std::string_view UnquoteCell(std::string_view written, std::string& buffer) {
 std::string ColumnName(std::string_view cell) {
   std::string name(WithoutQuotes(cell).substr(0, kLongestColumnName));
   for (char& c : name) {
-    if (!scan::IsNameByte(c) && !scan::Contains(" @$()", {&c, 1})) c = '_';
+    if (!scan::IsNameByte(c) && !std::string_view(" @$()").contains(c)) c = '_';
   }
   return name;
 }
@@ -82,12 +82,11 @@ std::optional<CsvColumns> CsvColumns::Detect(const Lines& lines, const FieldName
     dated_lines += HoldsClockTime(text);
     if (dated_lines > kMostDatedTitles && !expected) break;
     if (text.empty() || text[0] == '{' || text[0] == '[' || scan::IsDigit(text[0]) ||
-        scan::Contains(text, "=") || scan::Contains(text, ": ") || text.starts_with("  ")) {
+        text.contains('=') || text.contains(": ") || text.starts_with("  ")) {
       continue;
     }
     for (const char delimiter : kCsvDelimiters) {
-      if (text.find(delimiter) == std::string_view::npos && !(expected && delimiter == '|'))
-        continue;
+      if (!text.contains(delimiter) && !(expected && delimiter == '|')) continue;
       bool open_quote = false;
       SplitCells(text.data(), lines.start(line + 1), delimiter, cells, open_quote);
       if (cells.size() > kMostColumns) continue;
@@ -108,7 +107,7 @@ std::optional<CsvColumns> CsvColumns::Detect(const Lines& lines, const FieldName
           (has(FieldRole::kMessage) || has(FieldRole::kTime) || has(FieldRole::kLevel));
       // One known name is little proof, so the next row must agree.
       const bool leads = line == 0 && has(FieldRole::kMessage) && lines.size() > 1 &&
-                         !scan::Contains(text, ", ") && scan::Contains(lines[1], {&delimiter, 1});
+                         !text.contains(", ") && lines[1].contains(delimiter);
       if ((telling || leads || (expected && roles != 0)) &&
           std::ranges::none_of(cells, holds_value)) {
         return columns;
@@ -172,8 +171,7 @@ bool CsvReader::IsHeaderRow() const {
   // A look at one byte spares nearly every row the comparison.
   if (cells_.size() != columns_.names.size()) return false;
   const std::string& name = columns_.names[0];
-  if (!name.empty() && scan::IsAlnum(name[0]) &&
-      !scan::Contains(cells_[0].substr(0, 3), {name.data(), 1})) {
+  if (!name.empty() && scan::IsAlnum(name[0]) && !cells_[0].substr(0, 3).contains(name[0])) {
     return false;
   }
   return std::ranges::equal(cells_, columns_.names, {}, ColumnName);

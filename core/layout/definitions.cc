@@ -24,7 +24,7 @@ absl::Status ReadOwnLevels(const ConfigNode& node, std::vector<OwnLevel>& levels
     // A continuing line whose record is missing is no error of its own.
     const bool continues = name == "continues";
     for (std::string& word : words) {
-      if (word.empty() || word.size() > kLongestLevelWord || scan::Contains(word, "\n")) {
+      if (word.empty() || word.size() > kLongestLevelWord || word.contains('\n')) {
         return list.Error("a level word has 1 to 32 bytes, on one line");
       }
       uint64_t start = 0;

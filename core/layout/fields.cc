@@ -33,7 +33,7 @@ bool HasOwnWords(std::string_view text) {
 // Looks only near the start, where a logger repeats an error, so that the cost stays linear.
 bool Repeats(std::string_view text, std::string_view part) {
   constexpr size_t kReach = 256;
-  return scan::Contains(text.substr(0, part.size() + kReach), part);
+  return text.substr(0, part.size() + kReach).contains(part);
 }
 
 }  // namespace
@@ -106,7 +106,7 @@ void FieldCollector::Compose(std::string_view message, std::string& out) const {
     AppendWithoutColours(part, out);
   }
   if (!stack.empty() && !Repeats(out, stack)) {
-    if (!out.empty()) out += stack.find('\n') == std::string_view::npos ? ": " : "\n";
+    if (!out.empty()) out += !stack.contains('\n') ? ": " : "\n";
     AppendWithoutColours(stack, out);
   }
 }

@@ -106,7 +106,7 @@ class HeaderSearch {
   }
 
   static bool EndsField(char c) {
-    return scan::IsSpace(c) || std::string_view("])>|,;:[").find(c) != std::string_view::npos;
+    return scan::IsSpace(c) || std::string_view("])>|,;:[").contains(c);
   }
 
   bool TakeTime() {

@@ -28,7 +28,7 @@ void JsonArrayFlattener::Rewrite(std::span<char> text) {
         depth_ = 1;
         c = '\n';
       } else {
-        done_ = !scan::IsSpace(c) && kUtf8Bom.find(c) == std::string_view::npos;
+        done_ = !scan::IsSpace(c) && !kUtf8Bom.contains(c);
       }
     } else if (scan::IsSpace(c) || (c == ',' && depth_ == 1)) {
       c = depth_ == 1 ? '\n' : ' ';

@@ -88,7 +88,7 @@ class JsonFields::Parser {
   // Copies only a string that has escapes. One with a faulty escape is taken as it is written.
   std::string_view UnescapedString(ondemand::value& value) {
     const std::string_view written = WrittenString(value);
-    if (written.find('\\') == std::string_view::npos) return written;
+    if (!written.contains('\\')) return written;
     char* const start = unescaped_.data() + unescaped_size_;
     if (const char* end = UnescapeSimply(written, '\\', start)) {
       unescaped_size_ += end - start;

@@ -119,8 +119,8 @@ absl::Status UnknownLayout(const LayoutDefinitions& definitions, std::string_vie
 
 absl::StatusOr<std::shared_ptr<const Layouts>> Layouts::Create(const ConfigNode& section) {
   std::vector<std::string_view> reserved = {kDayFirst, kMonthFirst};
-  reserved.insert(reserved.end(), kCodedLayouts.begin(), kCodedLayouts.end());
-  reserved.insert(reserved.end(), kWrapperNames.begin(), kWrapperNames.end());
+  reserved.append_range(kCodedLayouts);
+  reserved.append_range(kWrapperNames);
   ASSIGN_OR_RETURN(Definitions definitions, LayoutDefinitions::Create(section, reserved));
   return std::make_shared<const Layouts>(std::move(definitions));
 }

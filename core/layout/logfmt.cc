@@ -35,7 +35,7 @@ std::optional<LogfmtPair> LogfmtPairAt(const char* p, const char* line_end) {
   }
   const std::string_view rest(value + 1, line_end);
   pair.value = rest.substr(0, FindClosingQuote(rest, '\\'));
-  pair.escaped = scan::Contains(pair.value, "\\");
+  pair.escaped = pair.value.contains('\\');
   pair.end = rest.data() + std::min(pair.value.size() + 1, rest.size());
   return pair;
 }

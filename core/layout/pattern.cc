@@ -125,7 +125,7 @@ inline bool IsPlainName(std::string_view tag) {
     }
     return;
   }
-  if (tag.find('=') == std::string_view::npos) return;
+  if (!tag.contains('=')) return;
   fields.Start(tag);
   for (p = tag.data(); p < end; ++p) {
     const std::string_view pair(p, std::min(end, scan::FindAny(p, ' ', ',', '|', ';', ']')));
@@ -389,7 +389,7 @@ void PatternTree::AddBranches(const Node& node, uint32_t index) {
     if (ending != kNoStep) choice.push_back(ending);
     if (choice != previous) {
       start = choice.empty() ? kNoStep : choices_.size();
-      choices_.insert(choices_.end(), choice.begin(), choice.end());
+      choices_.append_range(choice);
       choices_.push_back(kNoStep);
       previous = choice;
     }

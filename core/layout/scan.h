@@ -142,8 +142,4 @@ inline bool LiesWithin(std::string_view part, std::string_view text) {
   return ordered(text.data(), part.data()) && ordered(part.data(), text.data() + text.size());
 }
 
-inline bool Contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 }  // namespace errsift::scan

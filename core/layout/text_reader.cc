@@ -134,7 +134,7 @@ TextReader::Extent TextReader::FindEnd(const Lines& lines, size_t line, const He
   for (; line < lines.size(); has_header = ++line < lines.size() && ReadHeader(lines, line, next)) {
     const std::string_view text = lines[line];
     if (has_header) {
-      if (!JoinsAbove(lines, line, next) || (quiet && scan::Contains(text, " Traceback ("))) break;
+      if (!JoinsAbove(lines, line, next) || (quiet && text.contains(" Traceback ("))) break;
       if (next.continues) message_end = std::min(message_end, line);
     } else if (IsBlankLine(text)) {
       continue;
@@ -209,8 +209,7 @@ std::string_view TextReader::Rewrite(std::string_view message, std::string_view 
   const LayoutTraits& layout = *head.layout;
   if (!layout.ends_at.empty()) message = message.substr(0, message.find(layout.ends_at));
   if (!layout.escapes) return message;
-  if (!scan::Contains(message, "\n"))
-    return scan::Contains(message, "#0") ? Unescape(message) : message;
+  if (!message.contains('\n')) return message.contains("#0") ? Unescape(message) : message;
   return Unescape(WithoutLaterHeaders(message, raw, head));
 }
 

@@ -215,7 +215,7 @@ void TimeReader::SetContext(absl::TimeZone zone, int64_t now_ms) {
 }
 
 bool TimeReader::CanStartWith(char c) {
-  return IsDigit(c) || std::string_view("ADFJMNOSTW").find(c) != std::string_view::npos;
+  return IsDigit(c) || std::string_view("ADFJMNOSTW").contains(c);
 }
 
 const char* TimeReader::Read(const char* p, Stamp& stamp) {
@@ -497,7 +497,7 @@ Stamp TimeReader::ReadValue(std::string_view value) {
   char* const end = std::copy(value.begin(), value.end(), line.data());
   Stamp stamp;
   if (Read(line.data(), stamp) != nullptr || ReadEpoch(line.data(), stamp) != nullptr) return stamp;
-  if (value.size() >= 8 && value.find(':') == std::string_view::npos) {
+  if (value.size() >= 8 && !value.contains(':')) {
     std::copy(kMidnight.begin(), kMidnight.end(), end);
     Read(line.data(), stamp);
   }

@@ -13,8 +13,6 @@
 namespace errsift {
 namespace {
 
-using scan::Contains;
-
 constexpr size_t kTroubleReach = 512;
 
 bool StartsWithAny(std::string_view line, std::initializer_list<std::string_view> prefixes) {
@@ -44,8 +42,8 @@ bool IsAtFrame(std::string_view text) {
 
 bool IsNumberedFrame(std::string_view text) {
   return text.size() > 3 && text[0] == '#' && scan::IsDigit(text[1]) &&
-         (Contains(text, "0x") || Contains(text, "): ") || Contains(text, "{main}") ||
-          Contains(text, "]: "));
+         (text.contains("0x") || text.contains("): ") || text.contains("{main}") ||
+          text.contains("]: "));
 }
 
 // The last line of a trace in which the exception comes first, as in Java and JavaScript.
@@ -55,7 +53,7 @@ bool EndsTopDownTrace(std::string_view line) {
 
 bool MayBeGoFunction(std::string_view line) {
   const std::string_view name = line.substr(0, line.find('('));
-  return !Contains(name, " ") && (Contains(name, ".") || name == "panic");
+  return !name.contains(' ') && (name.contains('.') || name == "panic");
 }
 
 // Whether an exception's first line, or a traceback's, explains the line before it.
@@ -76,7 +74,7 @@ constexpr auto kAfterIndented = [](std::string_view, const LineContext& context)
 constexpr TraceLine kTraceLines[] = {
     {"at ",
      [](std::string_view line, const LineContext&) {
-       return IsAtFrame(line) && !Contains(line.substr(3, line.find('(') - 3), " ");
+       return IsAtFrame(line) && !line.substr(3, line.find('(') - 3).contains(' ');
      }},
     {"Caused by:"},
     {"Suppressed: "},
@@ -135,7 +133,7 @@ bool ContinuesRecord(std::string_view line, const LineContext& context) {
       if (line.starts_with(known.start)) return known.also == nullptr || known.also(line, context);
     }
   }
-  if (context.next.starts_with('\t') && Contains(context.next, ".go:") && MayBeGoFunction(line)) {
+  if (context.next.starts_with('\t') && context.next.contains(".go:") && MayBeGoFunction(line)) {
     return true;
   }
   if (IsIndented(previous)) return !EndsTopDownTrace(previous) && NamesException(line);
@@ -158,7 +156,7 @@ bool ContinuesCarriedTrace(std::string_view line, std::string_view previous) {
     return true;
   }
   if (!NamesException(line)) return false;
-  const bool dotted = Contains(line.substr(0, line.find(':')), ".");
+  const bool dotted = line.substr(0, line.find(':')).contains('.');
   return IsIndented(previous)
              ? !EndsTopDownTrace(previous) && (dotted || StartsWithException(line))
              : dotted && StartsWithException(line) && !StartsWithException(previous);
@@ -170,7 +168,7 @@ bool StartsCrash(std::string_view line) {
   return StartsWithAny(line,
                        {"panic: ", "fatal error: ", "Exception in thread ", "Unhandled exception",
                         "terminate called ", "Segmentation fault", "*** Aborted at "}) ||
-         (line.starts_with("thread '") && Contains(line, "' panicked at "));
+         (line.starts_with("thread '") && line.contains("' panicked at "));
 }
 
 bool MentionsTrouble(std::string_view line) {
@@ -182,7 +180,7 @@ bool MentionsTrouble(std::string_view line) {
       "corrupt", "broke",     " lost",     "unexpected",  "exceeded",  "no space"};
   std::string lower(line.substr(0, kTroubleReach));
   for (char& c : lower) c = scan::IsUpper(c) ? static_cast<char>(c | 0x20) : c;
-  return std::ranges::any_of(kTrouble, [&](auto word) { return Contains(lower, word); });
+  return std::ranges::any_of(kTrouble, [&](auto word) { return lower.contains(word); });
 }
 
 bool IsViewerNote(std::string_view line) {

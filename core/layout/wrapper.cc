@@ -149,7 +149,7 @@ Lines Unwrapper::Unwrap(const Lines& lines) {
       text_.append(piece.text);
       // Only JSON can hide a newline inside a line.
       if ((wrappers_.back() == Wrapper::kDocker || wrappers_.size() > 1) &&
-          scan::Contains(piece.text, "\n")) {
+          piece.text.contains('\n')) {
         piece.origin.cuttable = false;
         origins_.insert(origins_.end(), std::ranges::count(piece.text, '\n'), piece.origin);
       }
@@ -179,7 +179,7 @@ std::optional<Wrapper> Unwrapper::Detect(const Lines& lines) {
       const std::string_view text = lines[line];
       if (scan::TrimLeft(text).empty()) continue;
       ++seen;
-      if (wrapper == Wrapper::kDocker && !scan::Contains(text.substr(0, 8), "\"log\"")) continue;
+      if (wrapper == Wrapper::kDocker && !text.substr(0, 8).contains("\"log\"")) continue;
       if (!trial) trial.emplace(std::vector<Wrapper>());
       Piece piece{text};
       if (!trial->Peel(wrapper, piece)) continue;

@@ -64,7 +64,7 @@ bool EndsWithWord(std::string_view text, const std::vector<std::string>& words) 
 // run.
 size_t StartOfRun(std::string_view text, size_t at, size_t floor, std::string_view also) {
   while (at > floor) {
-    if (absl::ascii_isalnum(text[at - 1]) || also.find(text[at - 1]) != std::string_view::npos) {
+    if (absl::ascii_isalnum(text[at - 1]) || also.contains(text[at - 1])) {
       --at;
     } else if (at - floor >= 2 && static_cast<uint8_t>(text[at - 2] - '\xc3') <= 0xD7 - 0xC3) {
       at -= 2;
@@ -83,7 +83,7 @@ bool IsMasked(std::string_view value) {
     if (value[0] == '<') {
       size = value.find_first_not_of("*abcdefghijklmnopqrstuvwxyz", 1);
       if (size == std::string_view::npos || value[size++] != '>') return false;
-    } else if (std::string_view("*?-.:/ ").find(value[0]) == std::string_view::npos) {
+    } else if (!std::string_view("*?-.:/ ").contains(value[0])) {
       return false;
     }
     value.remove_prefix(size);
@@ -195,7 +195,7 @@ class SecretRules {
     if (value.ends_with(':') || value.ends_with('!')) value.remove_suffix(1);
     const std::string word = absl::AsciiStrToLower(ToAbsl(value.substr(0, kLongestPlainWord + 1)));
     if (empty_values_.contains(word)) return true;
-    if (enclosed || key.find('=') != std::string_view::npos) return false;
+    if (enclosed || key.contains('=')) return false;
     if (prose_words_.contains(word)) return true;
     return token && !value.empty() && value.size() <= kLongestPlainWord &&
            absl::ascii_isalpha(value[0]) &&

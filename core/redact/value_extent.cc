@@ -7,7 +7,7 @@
 namespace errsift {
 namespace {
 
-bool IsOneOf(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+bool IsOneOf(char c, std::string_view set) { return set.contains(c); }
 bool IsQuoteMark(char c) { return c == '"' || c == '\'' || c == '`'; }
 bool EndsLine(char c) { return c == '\n' || c == '\r'; }
 

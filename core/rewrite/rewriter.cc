@@ -74,7 +74,7 @@ Rewriter::Rewriter(std::vector<RewriteRule> rules) : rules_(std::move(rules)) {
     for (std::vector<std::string>& literals : RequiredLiterals(rules_[i].match)) {
       const auto is_long = [](const std::string& text) { return text.size() >= kShortestTrigger; };
       if (!triggered && std::all_of(literals.begin(), literals.end(), is_long)) {
-        triggers.insert(triggers.end(), literals.begin(), literals.end());
+        triggers.append_range(literals);
         rules_of_trigger_.resize(triggers.size(), RuleBit(i));
         triggered = true;
       } else {

@@ -136,7 +136,7 @@ std::optional<CsvHeader> FindHeader(std::string_view text) {
   for (const char separator : {',', ';', '\t', '|'}) {
     std::optional<CsvHeader> header;
     const auto look = [&](const CsvRow& row, size_t line) {
-      if (std::ranges::find(row, "callee", LettersOf) == row.end()) return absl::OkStatus();
+      if (!std::ranges::contains(row, "callee", LettersOf)) return absl::OkStatus();
       header = {separator, line, row};
       return absl::CancelledError();
     };
@@ -219,7 +219,7 @@ class CsvRowReader {
   absl::StatusOr<std::optional<double>> Number(const CsvRow& cells, CsvColumn column) const {
     const std::string& cell = header_.Cell(cells, column);
     if (cell.empty()) return std::optional<double>();
-    if (cell.find(decimal_comma_ ? '.' : ',') != std::string::npos) {
+    if (cell.contains(decimal_comma_ ? '.' : ',')) {
       return BadCell(column, cell,
                      "a number with no thousands separator, and the file's one decimal mark");
     }
@@ -240,7 +240,7 @@ class CsvRowReader {
 };
 
 bool UsesDecimalComma(std::string_view text, const CsvHeader& header) {
-  if (header.separator == ',' && text.find('"') == std::string_view::npos) return false;
+  if (header.separator == ',' && !text.contains('"')) return false;
   const auto look = [&](const CsvRow& row, size_t line) {
     for (const CsvColumn column : {kRequests, kErrors, kLatency, kBusiness}) {
       if (line > header.line && HasDecimalComma(header.Cell(row, column))) {

@@ -22,7 +22,7 @@ constexpr double kLeastChainPearson = 0.7;
 
 struct PaperMetric {
   AnomalyType anomaly;
-  float CallSample::*field;
+  float CallSample::* field;
   const char* name;
 };
 constexpr std::array<PaperMetric, 3> kPaperMetrics = {{

@@ -4,7 +4,7 @@
 
 namespace errsift {
 
-MetricSeries MetricOf(const CallSeries& series, float CallSample::*field) {
+MetricSeries MetricOf(const CallSeries& series, float CallSample::* field) {
   MetricSeries values;
   values.reserve(series.size());
   for (const CallSample& sample : series) values.push_back(sample.seen ? sample.*field : kGap);

@@ -51,7 +51,7 @@ MetricSeries ByStep(size_t steps, ValueAt value_at) {
 }
 
 // One field of each sample, with gaps.
-MetricSeries MetricOf(const CallSeries& series, float CallSample::*field);
+MetricSeries MetricOf(const CallSeries& series, float CallSample::* field);
 
 // Adds up samples of one step or of many.
 class CallSum {

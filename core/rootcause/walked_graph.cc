@@ -55,7 +55,7 @@ bool KeepsChanging(const CallSeries& series) {
 
 }  // namespace
 
-MetricSeries FieldOf(const FlowSeries& flows, float Flow::*field) {
+MetricSeries FieldOf(const FlowSeries& flows, float Flow::* field) {
   return ByStep(flows.size(), [&](size_t t) { return flows[t].*field; });
 }
 

@@ -25,7 +25,7 @@ struct Flow {
 };
 using FlowSeries = std::vector<Flow>;
 
-MetricSeries FieldOf(const FlowSeries& flows, float Flow::*field);
+MetricSeries FieldOf(const FlowSeries& flows, float Flow::* field);
 
 // The mean usual latency over the steps; 0 if it is not measured.
 double UsualLatencyMs(const FlowSeries& flows);

@@ -101,7 +101,7 @@ void Table::Rebuild(const absl::flat_hash_map<uint64_t, Target>& targets) {
       if (twin) {
         row->first_ms = std::min(row->first_ms, kept->first_ms);
         row->arrived_ms = std::min(row->arrived_ms, kept->arrived_ms);
-        row->samples.insert(row->samples.end(), kept->samples.begin(), kept->samples.end());
+        row->samples.append_range(kept->samples);
         KeepSamples(row->samples, kDrawnSamples);
       }
       kept = std::move(row);

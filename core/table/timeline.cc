@@ -82,7 +82,7 @@ void Timeline::Add(int64_t start_minute, int tier, int64_t received_ms,
   if (const size_t size = old_size + fresh.size(); size > cells.capacity()) {
     cells.reserve(size + old_size / 16);
   }
-  cells.insert(cells.end(), fresh.begin(), fresh.end());
+  cells.append_range(fresh);
   std::inplace_merge(cells.begin(), cells.begin() + old_size, cells.end(), BySeries);
   cell_count_ += fresh.size();
 }

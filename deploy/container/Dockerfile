@@ -1,14 +1,7 @@
-# From the repository's root: docker build -f deploy/container/Dockerfile -t errsift .
-FROM debian:12-slim AS build
-WORKDIR /src
-COPY deploy/install-packages deploy/packages.txt deploy/
-RUN deploy/install-packages && apt-get install --yes --no-install-recommends dpkg-dev file
-COPY . .
-RUN cmake --preset release -DERRSIFT_TESTS=OFF && cmake --build build/release \
-    && cpack --config build/release/CPackConfig.cmake -B /packages
-
+# Build the Debian package into build/packages as docs/install.md shows. Then, from the repository's
+# root: docker build -f deploy/container/Dockerfile -t errsift .
 FROM debian:12-slim
-COPY --from=build /packages/errsift_*.deb /tmp/
+COPY build/packages/errsift_*.deb /tmp/
 RUN useradd --uid 7733 --user-group --home-dir /var/lib/errsift errsift \
     && apt-get update && apt-get install --yes --no-install-recommends /tmp/errsift_*.deb \
     && rm -rf /var/lib/apt/lists/* /tmp/*.deb \

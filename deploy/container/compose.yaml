@@ -1,5 +1,5 @@
-# One node with the embedded store. Write errsift.yaml beside this file first, with the entry that
-# `errsift token` prints.
+# One node with the embedded store. First build the package that the Dockerfile takes, and write
+# errsift.yaml beside this file, with the entry that `errsift token` prints.
 services:
   errsift:
     build:

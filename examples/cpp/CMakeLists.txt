@@ -1,6 +1,6 @@
 # A project of its own that uses errsift's client library. It finds an installed errsift, or with
 # -DERRSIFT_GIT=URL builds the library from that repository.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(glog_service LANGUAGES CXX)
 
 if(ERRSIFT_GIT)

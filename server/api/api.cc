@@ -29,9 +29,8 @@ std::string MethodPath(std::string_view name) {
 }
 
 void Api::Add(std::string_view name, Scope scope, Handler handler, Tenancy tenancy) {
-  const std::string full_name = name.find('.') == std::string_view::npos
-                                    ? absl::StrCat(kServiceName, ".", ToAbsl(name))
-                                    : std::string(name);
+  const std::string full_name =
+      !name.contains('.') ? absl::StrCat(kServiceName, ".", ToAbsl(name)) : std::string(name);
   const auto* descriptor =
       google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(full_name);
   CHECK(descriptor != nullptr) << "no such method: " << full_name;

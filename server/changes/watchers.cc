@@ -22,7 +22,7 @@ constexpr size_t kMostUnreadBytes = 64 << 20;
 
 bool EventPasses(const v1::ChangeEvent& event, const v1::Filter& filter) {
   const auto lists = [](const auto& wanted, const std::string& name) {
-    return wanted.empty() || std::find(wanted.begin(), wanted.end(), name) != wanted.end();
+    return wanted.empty() || std::ranges::contains(wanted, name);
   };
   const v1::Category& category = event.category();
   const bool in_service =

@@ -22,7 +22,7 @@ bool IsLoopback(const addrinfo& address) {
 }  // namespace
 
 std::string ListenAddress::ToString() const {
-  const bool ipv6 = host.find(':') != std::string::npos;
+  const bool ipv6 = host.contains(':');
   return absl::StrCat(ipv6 ? "[" : "", host, ipv6 ? "]:" : ":", port);
 }
 

@@ -10,7 +10,7 @@ namespace errsift {
 HttpResponse StaticFileResponse(const HttpRequest& request, std::string_view content_type,
                                 std::string_view body) {
   const std::string tag = absl::StrCat("\"", absl::Hex(StableHash(body), absl::kZeroPad16), "\"");
-  const bool cached = request.Header("if-none-match").find(tag) != std::string_view::npos;
+  const bool cached = request.Header("if-none-match").contains(tag);
   HttpResponse response =
       MakeResponse(cached ? 304 : 200, content_type, std::string(cached ? "" : body));
   response.headers.insert(response.headers.end(),

@@ -62,7 +62,7 @@ class PostgresDatabase final : public Database {
   absl::StatusOr<SqlRows> Run(SqlAccess access, std::span<const SqlStatement> statements) override {
     std::vector<SqlStatement> all;
     if (access != SqlAccess::kPeek) all.push_back({kConfirmWithStandby});
-    all.insert(all.end(), statements.begin(), statements.end());
+    all.append_range(statements);
 
     ASSIGN_OR_RETURN(Session session, Borrow());
     absl::StatusOr<SqlRows> rows;

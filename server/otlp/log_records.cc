@@ -29,7 +29,7 @@ OtlpFailure FindFailure(const OtlpAttributes& attributes) {
 
 // Looks only near the start, where a logger repeats an error, so that the cost stays linear.
 bool OpensWith(std::string_view text, std::string_view part) {
-  return text.substr(0, part.size() + 256).find(part) != std::string_view::npos;
+  return text.substr(0, part.size() + 256).contains(part);
 }
 
 // The same text as a JSON line with these fields gives, so that both get one category.
@@ -41,7 +41,7 @@ void AppendFailure(const OtlpFailure& failure, std::string& message) {
   for (const std::string_view part : {failure.type, failure.message}) {
     if (!OpensWith(failure.stack, part)) append(": ", part);
   }
-  append(failure.stack.find('\n') == std::string_view::npos ? ": " : "\n", failure.stack);
+  append(!failure.stack.contains('\n') ? ": " : "\n", failure.stack);
 }
 
 Level LevelOfOtlpRecord(const otlp_logs::LogRecord& sent) {

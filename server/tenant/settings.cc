@@ -116,7 +116,7 @@ absl::StatusOr<std::shared_ptr<const Settings>> Settings::Create(
   };
   std::vector<std::string> patterns;
   for (const auto& redactor : redactors) {
-    patterns.insert(patterns.end(), redactor->patterns().begin(), redactor->patterns().end());
+    patterns.append_range(redactor->patterns());
   }
   ASSIGN_OR_RETURN(settings->rules_, Rules::Create(profile, groupings, redact, patterns));
   ASSIGN_OR_RETURN(settings->layouts_, Layouts::Create(layouts));

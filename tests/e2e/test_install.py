@@ -80,7 +80,9 @@ def test_the_package_names_its_dependencies(tmp_path: Path) -> None:
     }
     assert {"libpq5", "libsqlite3-0", "libarchive13", "tzdata"} <= depends
     assert not [name for name in depends if name.endswith("-dev")]
-    assert "/systemd/system/errsiftd.service" in output("dpkg-deb", "--contents", package)
+    contents = output("dpkg-deb", "--contents", package)
+    assert "/systemd/system/errsiftd.service" in contents
+    assert "/usr/lib/errsift/libstdc++.so.6" in contents
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 
-import { press, rowLinks, type Scenario, sees } from "./expect";
+import { press, rowLinks, type Scenario, sees } from "./expect.ts";
 
 export const tokens: Scenario = async (page, url, readToken = "") => {
   const enter = async (token: string) => {

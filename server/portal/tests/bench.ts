@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 
 import type { Page } from "playwright-core";
 
-import { launchChromium } from "./browser";
-import { RAREST, sendManyCategories } from "./many";
+import { launchChromium } from "./browser.ts";
+import { RAREST, sendManyCategories } from "./many.ts";
 
 const LOADS = 7;
 
@@ -76,4 +76,4 @@ async function main(url?: string) {
   await browser.close();
 }
 
-void main(process.argv[2]);
+await main(process.argv[2]);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { becomes, fitsAPhone, listed, press, rowLinks, type Scenario, sees } from "./expect";
+import { becomes, fitsAPhone, listed, press, rowLinks, type Scenario, sees } from "./expect.ts";
 
 export const stackTrace: Scenario = async (page, url) => {
   await page.goto(url);

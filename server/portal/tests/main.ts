@@ -8,12 +8,12 @@ import { inspect } from "node:util";
 
 import type { Browser, Page } from "playwright-core";
 
-import * as accessScenarios from "./access";
-import { launchChromium } from "./browser";
-import * as categoryScenarios from "./category";
-import { PATIENCE_MS, type Scenario } from "./expect";
-import * as overviewScenarios from "./overview";
-import * as rootCauseScenarios from "./root_cause";
+import * as accessScenarios from "./access.ts";
+import { launchChromium } from "./browser.ts";
+import * as categoryScenarios from "./category.ts";
+import { PATIENCE_MS, type Scenario } from "./expect.ts";
+import * as overviewScenarios from "./overview.ts";
+import * as rootCauseScenarios from "./root_cause.ts";
 
 const SCENARIOS: Record<string, Scenario> = {
   ...accessScenarios,
@@ -56,12 +56,8 @@ async function play(browser: Browser, [name = "", url = "", ...rest]: string[]):
   }
 }
 
-async function main() {
-  const browser = await launchChromium();
-  for await (const line of createInterface(process.stdin)) {
-    console.log(JSON.stringify(await play(browser, JSON.parse(line) as string[])));
-  }
-  await browser.close();
+const browser = await launchChromium();
+for await (const line of createInterface(process.stdin)) {
+  console.log(JSON.stringify(await play(browser, JSON.parse(line) as string[])));
 }
-
-void main();
+await browser.close();

@@ -1,9 +1,18 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 
-import type { Scenario } from "./expect";
-import { becomes, fitsAPhone, focused, listed, parameter, press, rowLinks, sees } from "./expect";
-import { RAREST, sendManyCategories } from "./many";
+import type { Scenario } from "./expect.ts";
+import {
+  becomes,
+  fitsAPhone,
+  focused,
+  listed,
+  parameter,
+  press,
+  rowLinks,
+  sees,
+} from "./expect.ts";
+import { RAREST, sendManyCategories } from "./many.ts";
 
 const TIMEOUT = "timeout after <*>";
 const DISK = "disk is full";

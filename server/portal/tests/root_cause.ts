@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { becomes, fitsAPhone, type Scenario, sees } from "./expect";
+import { becomes, fitsAPhone, type Scenario, sees } from "./expect.ts";
 
 /** The demo's incident, from the overview to its cause and on to that service's new error. */
 export const incident: Scenario = async (page, url) => {

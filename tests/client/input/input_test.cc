@@ -49,8 +49,7 @@ TEST(Input, GivesTheSameRecordsForAnyChunkSizeAndThreads) {
     };
     ASSERT_EQ(ForEachChunk(paths, BuiltInLayouts(), options, keep), absl::OkStatus());
     Spelled all;
-    for (const auto& [index, records] : chunks)
-      all.insert(all.end(), records.begin(), records.end());
+    for (const auto& [index, records] : chunks) all.append_range(records);
     EXPECT_EQ(all, expected);
   }
 }

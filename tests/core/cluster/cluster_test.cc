@@ -127,7 +127,7 @@ TEST(Cluster, JoinsACategorysTextWithLaterVariants) {
   const Texts folded = {"<*> left the ring", "用户<*>的订单失败", "sync failed a=<*> b=<*>"};
   Texts templates = {"heron left the ring", "用户欧阳娜娜的订单失败",
                      "sync failed b=<*> c=<*> a=<*>"};
-  templates.insert(templates.end(), folded.begin(), folded.end());
+  templates.append_range(folded);
   EXPECT_EQ(CategoryTexts(templates), std::set(folded.begin(), folded.end()));
 }
 

@@ -113,7 +113,7 @@ TEST(Extractor, LeavesNoSecretInATemplateOrAnExplanation) {
     for (const auto& [before, after] : around) {
       const std::string message = std::string(before).append("swordfish").append(after);
       for (const ExplainStep& step : ExplainExtraction(rules, message)) {
-        EXPECT_FALSE(Contains(step.text, "swordfish")) << step.text;
+        EXPECT_FALSE(step.text.contains("swordfish")) << step.text;
       }
       EXPECT_EQ(TemplateOf(message, rules),
                 TemplateOf(std::string(before).append("marzipan").append(after), rules));

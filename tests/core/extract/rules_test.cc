@@ -19,7 +19,7 @@ TEST(Rules, NameTheLineOfAFault) {
         "merge: [{match: '(', name: a}]", "top_frames: 17", "framework_frames: ['']"}) {
     const auto rules = TryRules(std::string("stop_words: [a]\n") + fault);
     ASSERT_FALSE(rules.ok()) << fault;
-    EXPECT_TRUE(Contains(ToStd(rules.status().message()), "test.yaml:2")) << rules.status();
+    EXPECT_TRUE(ToStd(rules.status().message()).contains("test.yaml:2")) << rules.status();
   }
 }
 
@@ -53,7 +53,7 @@ TEST(Rules, HideWhatTheOperatorCallsSecretWhileItHasItsDigits) {
        {"bad ticket 77 swordfish today", "bad ticket \x1B[1m77\x1B[0m swordfish today"}) {
     EXPECT_EQ(TemplateOf(message, rules), "bad ticket <*> today");
     for (const ExplainStep& step : ExplainExtraction(rules, message)) {
-      EXPECT_FALSE(Contains(step.text, "swordfish")) << step.text;
+      EXPECT_FALSE(step.text.contains("swordfish")) << step.text;
     }
   }
   EXPECT_EQ(TemplateOf("bad ticket 7 given", rules), "bad ticket <*> given");

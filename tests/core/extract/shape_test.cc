@@ -21,7 +21,7 @@ struct PlainShape {
 
 // The rules of shape.h, a byte at a time.
 PlainShape ReferenceShape(std::string_view message) {
-  const bool several_lines = Contains(message, "\n");
+  const bool several_lines = message.contains("\n");
   const auto in_run = [&](size_t at) {
     const char byte = ByteAt(message, at);
     const std::string_view before = message.substr(0, at);

@@ -29,7 +29,7 @@ std::optional<std::string> UnescapeByBytes(std::string_view text, char escape) {
       out += text[i];
       continue;
     }
-    if (++i == text.size() || written.find(text[i]) == std::string_view::npos) return std::nullopt;
+    if (++i == text.size() || !written.contains(text[i])) return std::nullopt;
     out += std::string_view("\"\\/\n\t\r")[written.find(text[i])];
   }
   return out;

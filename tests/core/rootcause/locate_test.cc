@@ -157,11 +157,7 @@ TEST(Locate, NamesTheRightServiceFirst) {
     const char* cause;
   };
   const Case cases[] = {
-      {"the entry itself",
-       [](TestSystem& s) {
-         s.Change("", "web", {1000, 0, 300});
-       },
-       "slow: web"},
+      {"the entry itself", [](TestSystem& s) { s.Change("", "web", {1000, 0, 300}); }, "slow: web"},
       {"five minutes of history",
        [](TestSystem& s) { s = ShopWithSlowBank(), s.steps = 7, s.fault_steps = 2; },
        "slow: bank pay web"},

@@ -89,7 +89,7 @@ class TableFixture {
   uint64_t CountOf(std::string_view part) {
     uint64_t count = 0;
     for (const auto& [key, value] : Read()) {
-      if (key.find(part) != std::string::npos) count += std::get<0>(value);
+      if (key.contains(part)) count += std::get<0>(value);
     }
     return count;
   }

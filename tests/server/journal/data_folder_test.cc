@@ -30,9 +30,8 @@ class EmbeddedJournal : public JournalFixture {
 
   bool OnDisk(const std::string& text) const {
     const auto files = Files(options_.data_dir);
-    return std::any_of(files.begin(), files.end(), [&](const auto& file) {
-      return file.second.find(text) != std::string::npos;
-    });
+    return std::any_of(files.begin(), files.end(),
+                       [&](const auto& file) { return file.second.contains(text); });
   }
 
   // The files as a crash at this moment would leave them.

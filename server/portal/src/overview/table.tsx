@@ -62,7 +62,7 @@ function Row(props: { category: Category; index: number; total: number; colour?:
       aria-rowindex={index + 2}
       data-state={state}
       data-urgent={isUrgent(category)}
-      style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT }}
+      style={{ top: `${index * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` }}
     >
       <div role="cell" class="what">
         <Link class="clip" to={{ category: id }} data-id={id}>
@@ -182,7 +182,7 @@ export function CategoryTable({ rows, total, colours, sort, handle }: Props) {
       <div
         role="rowgroup"
         ref={list}
-        style={{ height: rows.length * ROW_HEIGHT }}
+        style={{ height: `${rows.length * ROW_HEIGHT}px` }}
         onKeyDown={onKeyDown}
         onFocusIn={onFocusIn}
       >

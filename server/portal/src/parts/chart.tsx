@@ -58,7 +58,7 @@ interface Props {
 /** It takes the size that CSS gives it. */
 export function Chart({ label, data, options, formatValue, valueSteps }: Props) {
   const box = useRef<HTMLDivElement>(null);
-  const plot = useRef<uPlot>();
+  const plot = useRef<uPlot>(null);
   const look = useStore(theme);
   const utc = isUtc();
 

@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { TargetedSubmitEvent } from "preact";
 import { useState } from "preact/hooks";
 
 import { toWallTime } from "../format";
@@ -6,7 +6,7 @@ import { Icon } from "./icon";
 
 /** A submit handler that reads the form's fields by name, and stays on the page. */
 export function onSubmit(action: (field: (name: string) => string) => void) {
-  return (event: JSX.TargetedSubmitEvent<HTMLFormElement>) => {
+  return (event: TargetedSubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
     const fields = new FormData(event.currentTarget);
     action((name) => (fields.get(name) as string).trim());

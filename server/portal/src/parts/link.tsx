@@ -1,8 +1,8 @@
-import type { JSX } from "preact";
+import type { HTMLAttributes } from "preact";
 
 import { go, hrefOf, type View } from "../view";
 
-type Props = { to: Partial<View> } & JSX.HTMLAttributes<HTMLAnchorElement>;
+type Props = { to: Partial<View> } & Omit<HTMLAttributes<HTMLAnchorElement>, "role">;
 
 /** A real link to another view, which a plain click follows without loading the page again. */
 export function Link({ to, ...attributes }: Props) {

@@ -93,7 +93,7 @@ export function CallGraph(props: { verdict: Verdict; chosen?: Candidate; whole: 
       <div class="graph" tabIndex={0} ref={frame}>
         <svg
           viewBox={`0 0 ${width} ${height}`}
-          style={{ maxWidth: width * 1.1, minWidth: width * 0.75 }}
+          style={{ maxWidth: `${width * 1.1}px`, minWidth: `${width * 0.75}px` }}
         >
           {drawn.map(({ edge, curve, end, way, label }) => (
             <g

@@ -1,17 +1,19 @@
 // Places the call graph, callers to the left of their callees.
-import { graphlib, layout } from "@dagrejs/dagre";
+import {
+  type EdgeLabel,
+  Graph,
+  type GraphLabel,
+  layout,
+  type NodeLabel,
+  type Point,
+} from "@dagrejs/dagre";
 
 export const NODE_HEIGHT = 30;
 export const LABEL_HEIGHT = 18;
 const LONGEST_NAME = 28;
 // Of the 12px monospace that text is drawn in.
 const CHARACTER_WIDTH = 7.3;
-const LABEL = { width: 72, height: LABEL_HEIGHT, labelpos: "c" };
-
-interface Point {
-  x: number;
-  y: number;
-}
+const LABEL: EdgeLabel = { width: 72, height: LABEL_HEIGHT, labelpos: "c" };
 
 export interface Call {
   caller: string;
@@ -39,7 +41,7 @@ function curveThrough(points: Point[]): string {
 
 /** `paths` are in the order of `calls`. */
 export function placeGraph(entry: string, calls: Call[]) {
-  const graph = new graphlib.Graph();
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 56, edgesep: 8, marginx: 12, marginy: 14 });
   // dagre keys plain objects by node, where a service called "constructor" would not do.
   const names = [...new Set([entry, ...calls.flatMap((call) => [call.caller, call.callee])])];
@@ -52,17 +54,18 @@ export function placeGraph(entry: string, calls: Call[]) {
     graph.setEdge(keyOf(caller), keyOf(callee), marked ? { ...LABEL, weight: 8 } : {});
   }
   layout(graph);
+  const boxOf = (name: string) => ({ x: 0, y: 0, ...graph.node(keyOf(name)), name });
 
   const paths = calls.map(({ caller, callee }) => {
-    const [from, to] = [graph.node(keyOf(caller)), graph.node(keyOf(callee))];
+    const [from, to] = [boxOf(caller), boxOf(callee)];
     const way = to.x > from.x ? 1 : -1;
-    const between = graph.edge(keyOf(caller), keyOf(callee)).points.slice(1, -1);
+    const between = graph.edge(keyOf(caller), keyOf(callee)).points?.slice(1, -1) ?? [];
     const start = { x: from.x + (way * from.width) / 2, y: from.y };
     const end = { x: to.x - way * (to.width / 2 + 7), y: to.y };
     const label = between[Math.floor(between.length / 2)] ?? start;
     return { curve: curveThrough([start, ...between, end]), end, way, label };
   });
-  const nodes = names.map((name) => ({ ...graph.node(keyOf(name)), name }));
+  const nodes = names.map(boxOf);
   const { width = 0, height = 0 } = graph.graph();
   return { width, height, nodes, paths };
 }
