@@ -10,6 +10,18 @@ if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC takes each source of a unity build for a header, and warns of its anonymous namespace.
   target_compile_options(errsift_options INTERFACE -Wno-subobject-linkage)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Later Clangs mangle some of Abseil's templates differently from the GCC that built Debian's.
+  add_compile_options(-fclang-abi-compat=17)
+  if(PROJECT_IS_TOP_LEVEL)
+    # Left alone, Clang and clang-tidy take Debian's older standard library.
+    execute_process(COMMAND g++ -print-libgcc-file-name OUTPUT_VARIABLE libgcc
+                    COMMAND_ERROR_IS_FATAL ANY)
+    cmake_path(GET libgcc PARENT_PATH gcc_dir)
+    add_compile_options("--gcc-install-dir=${gcc_dir}")
+    add_link_options("--gcc-install-dir=${gcc_dir}")
+  endif()
+endif()
 if(ERRSIFT_SANITIZE)
   add_compile_options(-fsanitize=${ERRSIFT_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ERRSIFT_SANITIZE})

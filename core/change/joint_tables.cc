@@ -46,7 +46,7 @@ std::vector<Bucket> JoinInto(Rows& rows, const TableSnapshot& table) {
 std::pair<SharedTable, SharedTable> JoinTables(const TableSnapshot& first,
                                                const TableSnapshot& second) {
   Rows rows;
-  const auto joined =
+  auto joined =
       std::pair(std::make_shared<TableSnapshot>(first), std::make_shared<TableSnapshot>(second));
   joined.first->buckets = JoinInto(rows, first);
   joined.second->buckets = JoinInto(rows, second);

@@ -93,8 +93,8 @@ Piece FirstPiece(std::string_view text) {
       if (text.starts_with(value)) return {text.substr(0, value.size()), Piece::kValue};
     }
   }
-  if ((size = WordEnd(text)) > 0) return {text.substr(0, size), Piece::kWord};
-  if ((size = SkipScript(Script::kUnspaced, text, 0)) > 0)
+  if (size = WordEnd(text); size > 0) return {text.substr(0, size), Piece::kWord};
+  if (size = SkipScript(Script::kUnspaced, text, 0); size > 0)
     return {text.substr(0, size), Piece::kUnspaced};
   const Character mark = FirstCharacter(text);
   const bool space = mark.code == 0xA0 || mark.code == 0x202F || mark.code == 0x3000;

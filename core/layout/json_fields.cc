@@ -40,7 +40,7 @@ class JsonFields::Parser {
   static bool ForEachField(ondemand::object object, Visit visit) {
     for (auto result : object) {
       ondemand::field field;
-      ondemand::json_type type{};
+      ondemand::json_type type = ondemand::json_type::null;
       if (std::move(result).get(field) || field.value().type().get(type)) return false;
       if (!visit(WrittenKey(field), field.value(), type)) return false;
     }
@@ -136,7 +136,7 @@ class JsonFields::Parser {
     std::string& text = built_.emplace_back();
     for (auto result : array) {
       ondemand::value item;
-      ondemand::json_type type{};
+      ondemand::json_type type = ondemand::json_type::null;
       // NOLINTNEXTLINE(performance-move-const-arg): simdjson has get() only for rvalues
       if (std::move(result).get(item) || item.type().get(type)) return false;
       std::string_view line;

@@ -88,7 +88,8 @@ bool Unwrapper::PeelDocker(Piece& piece) {
   std::optional<JsonFields::DockerLine> line = json_.ReadDockerLine(scan::TrimRight(piece.text));
   if (!line) {
     const std::optional<std::string_view> mended = MendJson(piece.text, mended_);
-    if (!mended || !(line = json_.ReadDockerLine(*mended))) return false;
+    if (mended) line = json_.ReadDockerLine(*mended);
+    if (!line) return false;
   }
   piece.partial = !line->log.ends_with('\n');
   if (!piece.partial) line->log.remove_suffix(1);

@@ -134,7 +134,7 @@ absl::StatusOr<std::shared_ptr<Message>> DecodeRequest(const Method& method, Pie
     return absl::ResourceExhaustedError(absl::StrCat(
         "the request is over the limit of ", kMaxRequestEntries, " entries; send smaller batches"));
   }
-  const std::shared_ptr<Message> request = NewRequest(*method.prototype);
+  std::shared_ptr<Message> request = NewRequest(*method.prototype);
   if (bytes > kDecodeBlockBytes) ReserveChunk(*request, bytes);
   MeteredStream stream(pieces, *request);
   const bool parsed = request->ParseFromZeroCopyStream(&stream);

@@ -62,8 +62,7 @@ absl::Status ReadTls(const ConfigNode& node, TlsIdentity& tls) {
     RETURN_IF_ERROR(node[key].Read(path));
     absl::StatusOr<std::string> text = ReadSmallFile(path);
     if (!text.ok()) return node[key].Error(ToStd(text.status().message()));
-    if (text->find("-----BEGIN ") == std::string::npos)
-      return node[key].Error(path + " is not PEM");
+    if (!text->contains("-----BEGIN ")) return node[key].Error(path + " is not PEM");
     *pem = *std::move(text);
   }
   return absl::OkStatus();

@@ -273,7 +273,8 @@ void HttpConnection::OnWritten(bool ok, size_t size) {
   write_deadline_ = kNoDeadline;
   if (!ok || phase_ == Phase::kClosed) return Close();
   SetUnsent(unsent_ - size);
-  if ((written_ += size) == output_.front().size()) {
+  written_ += size;
+  if (written_ == output_.front().size()) {
     output_.pop_front();
     written_ = 0;
   }

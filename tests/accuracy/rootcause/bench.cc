@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <functional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "core/rootcause/locate.h"
 #include "core/rootcause/simulator.h"
 
@@ -140,8 +140,9 @@ void MeasureSpeed() {
 
 int main(int count, char** arguments) {
   const std::string_view mode = count > 1 ? arguments[1] : "";
-  if (mode == "accuracy") {
-    errsift::MeasureAccuracy(count > 2 ? std::atoi(arguments[2]) : 1000);
+  int runs = 1000;
+  if (mode == "accuracy" && (count == 2 || absl::SimpleAtoi(arguments[2], &runs))) {
+    errsift::MeasureAccuracy(runs);
   } else if (mode == "speed") {
     errsift::MeasureSpeed();
   } else {

@@ -207,6 +207,7 @@ TEST(Redactor, IsIdempotentOnManyThreads) {
                                               "\n"};
   const auto redactor = RedactorOf("").value();
   std::vector<std::jthread> threads;
+  threads.reserve(3);
   for (unsigned seed = 0; seed < 3; ++seed) {
     threads.emplace_back([&, seed] {
       std::mt19937 random(seed);

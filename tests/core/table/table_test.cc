@@ -13,6 +13,7 @@ std::vector<TestRecord> RandomRecords(std::mt19937& random, size_t count) {
   const std::string kinds[] = {"disk is full on volume ", "payment was declined for order ",
                                "connection refused by peer "};
   std::vector<TestRecord> records;
+  records.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     records.push_back({absl::StrCat(kinds[random() % 3], random() % 90 + 10),
                        kMarchFirstMs + static_cast<int64_t>(random() % kHourMs), Word(random() % 3),
