@@ -80,10 +80,12 @@ extern "C" const char* __tsan_default_suppressions() {
          "race:absl::*::GraphCycles::\n"
          "race:absl::*::Status::Unref\n"
          "race:tzset_internal\n"
+         "called_from_lib:libabsl_cord.so\n"
          "called_from_lib:libabsl_status.so\n"
          "called_from_lib:libabsl_synchronization.so\n"
          "called_from_lib:libgpr.so\n"
          "called_from_lib:libgrpc.so\n"
          "called_from_lib:libgrpc++.so\n"
-         "called_from_lib:libprotobuf.so\n";
+         "called_from_lib:libprotobuf.so\n"
+         "called_from_lib:libupb.so\n";
 }
