@@ -98,15 +98,18 @@ def variants(bench: Bench) -> Iterator[Row]:
         source = bench.workload(content)
         plain = bench.cluster(source)
         ruled = bench.cluster(source, "--config", config)
-        avx2 = bench.cluster(source, simd="avx2")
         tenth = bench.cluster(bench.workload(content, 100))
-        yield (
+        row = (
             Row(f"{content} lines")
             .add("time with ten rules, ×", ruled.seconds / plain.seconds, most=1.2)
-            .add("speed on AVX2, ×", plain.seconds / avx2.seconds, least=0.5)
             .add("time for 10 × the input, ×", plain.seconds / tenth.seconds, most=11)
             .add("memory for it, ×", plain.peak_mib / tenth.peak_mib)
         )
+        # Without this, every run takes the AVX2 path.
+        if "avx512_vbmi2" in Path("/proc/cpuinfo").read_text():
+            avx2 = bench.cluster(source, simd="avx2")
+            row.add("speed on AVX2, ×", plain.seconds / avx2.seconds, least=0.5)
+        yield row
 
 
 def write_calls(path: Path, services: int, minutes: int) -> None:
