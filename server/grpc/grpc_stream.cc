@@ -219,7 +219,12 @@ void GrpcStream::WriteNext() {
       backlog_ -= bytes;
       all_backlog -= bytes;
       writing_ = true;
-      rpc_.Write(first.replies.front(), Begin(write_));
+      // One commit answers many batches. Their acknowledgements share a packet.
+      grpc::WriteOptions options;
+      if (first.end && first.end->ok() && answers_.size() > 1 && !answers_[1]->replies.empty()) {
+        options.set_buffer_hint();
+      }
+      rpc_.Write(first.replies.front(), options, Begin(write_));
       return first.replies.pop_front();
     }
     if (!first.end) return;
