@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -41,6 +42,18 @@ def need(tool: str) -> str:
     if path is None:
         missing(tool)
     return path
+
+
+_held_ports: list[socket.socket] = []
+
+
+def reserve_port() -> int:
+    """A loopback port for a server to listen on, which no other test gets while that is down."""
+    held = socket.socket()
+    held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    held.bind(("127.0.0.1", 0))
+    _held_ports.append(held)
+    return int(held.getsockname()[1])
 
 
 def wait_for(condition: Callable[[], Any], what: str, seconds: float = 30) -> Any:
@@ -176,7 +189,8 @@ class Server:
         self.log_path = folder / "errsiftd.log"
         self.args = list(map(str, args))
         self.prefix = list(prefix)
-        self.address = self.http_address = "127.0.0.1:0"
+        self.address = f"127.0.0.1:{reserve_port()}"
+        self.http_address = f"127.0.0.1:{reserve_port()}"
         self.process: subprocess.Popen[bytes] | None = None
         self._client: Client | None = None
 

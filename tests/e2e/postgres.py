@@ -4,12 +4,13 @@ import contextlib
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from harness import reserve_port
 
 NOBODY = 65534
 PASSWORD = "open-sesame-4711"
@@ -44,8 +45,7 @@ class Postgres:
         self._folder = folder
         self._databases = 0
         self.certificate = folder / "data/server.crt"
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port: int = probe.getsockname()[1]
+        self.port = reserve_port()
         self._run(programs / "initdb", *"-D data -U admin -E UTF8 --no-locale --no-sync".split())
         self._run(
             *"openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256".split(),

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import socket
 import ssl
 import subprocess
 import threading
@@ -10,7 +9,7 @@ import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from harness import Json, need, wait_for
+from harness import Json, need, reserve_port, wait_for
 
 
 class Webhook:
@@ -73,8 +72,7 @@ class Alertmanager:
     """Groups as docs/alerts.md advises, and notifies a webhook."""
 
     def __init__(self, folder: Path, notify: Webhook) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        address = f"127.0.0.1:{reserve_port()}"
         self.url = f"http://{address}"
         route = {"group_by": ["tenant", "incident"], "group_wait": "1s", "group_interval": "1s"}
         config = {

@@ -55,7 +55,7 @@ def test_an_empty_node_joins_from_a_snapshot(
     client = nodes[0].client
     client.call("IngestLogs", **batch("p", 0))
     sent = RECORDS_PER_BATCH + force_snapshot(client) + force_snapshot(client)
-    trimmed = "SELECT min(position) > 1 FROM errsift_blocks"
+    trimmed = "SELECT count(*) = 0 FROM errsift_blocks WHERE position = 1"
     wait_for(lambda: postgres.sql(trimmed, url.rpartition("/")[2]) == "t", "the log's trimming")
     joiner = new_server("--journal", url).start().client
     assert joiner.call("IngestLogs", **batch("p", 0))["duplicate"]

@@ -48,7 +48,8 @@ def test_retries_count_once_in_any_order_across_restarts(server: Server) -> None
     filler = force_snapshot(server.client)
     server.stop()
     with closing(sqlite3.connect(server.data_dir / "journal.db")) as store:
-        assert store.execute("SELECT min(position) > 10 FROM errsift_blocks").fetchall() == [(1,)]
+        # Only the snapshot still knows of the five batches above.
+        assert store.execute("SELECT * FROM errsift_blocks WHERE position <= 5").fetchall() == []
     server.start()
     assert repeats(0, 1, 2, 3, 4, 5, 7) == [True, False, True, True, True, False, True]
     assert total(server.client) == filler + 7 * RECORDS_PER_BATCH

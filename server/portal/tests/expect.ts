@@ -11,8 +11,12 @@ export const PATIENCE_MS = 20_000;
 /** Waits until `read` gives `expected`. */
 export async function becomes<T>(read: () => T | Promise<T>, expected: T): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
-  while (!isDeepStrictEqual(await read(), expected) && Date.now() < deadline) await sleep(20);
-  assert.deepEqual(await read(), expected);
+  let found = await read();
+  while (!isDeepStrictEqual(found, expected) && Date.now() < deadline) {
+    await sleep(20);
+    found = await read();
+  }
+  assert.deepEqual(found, expected);
 }
 
 export const sees = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
