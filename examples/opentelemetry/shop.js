@@ -84,7 +84,7 @@ async function serve(name, request, response) {
       services[name].logger.emit({ ...noise, context });
     }
     const faulty = faultIsOn && name === faultyService;
-    await sleep(faulty && fault === "slow" ? 500 : 2);
+    await sleep(faulty && fault === "slow" ? 2000 : 50);
     if (faulty && fault === "errors") throw new RangeError("the connection pool is exhausted");
     for (const callee of CALLEES[name]) await call(name, callee, context);
   });
