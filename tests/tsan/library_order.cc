@@ -5,7 +5,9 @@
 #include <grpc/grpc.h>
 #include <sanitizer/tsan_interface.h>
 
+#include "absl/synchronization/blocking_counter.h"
 #include "absl/synchronization/mutex.h"
+#include "absl/synchronization/notification.h"
 
 namespace {
 
@@ -57,6 +59,19 @@ void absl::CondVar::Wait(Mutex* mu) { FORWARD(void, mu, mu, this, mu); }
 
 bool absl::CondVar::WaitWithDeadline(Mutex* mu, Time deadline) {
   FORWARD(bool, mu, mu, this, mu, deadline);
+}
+
+// These two have a quick path that takes no mutex.
+bool absl::BlockingCounter::DecrementCount() { FORWARD(bool, this, nullptr, this); }
+void absl::BlockingCounter::Wait() { FORWARD(void, nullptr, this, this); }
+void absl::Notification::Notify() { FORWARD(void, &notified_yet_, nullptr, this); }
+
+void absl::Notification::WaitForNotification() const {
+  FORWARD(void, nullptr, &notified_yet_, this);
+}
+
+bool absl::Notification::WaitForNotificationWithTimeout(Duration timeout) const {
+  FORWARD(bool, nullptr, &notified_yet_, this, timeout);
 }
 
 grpc_call_error grpc_call_start_batch(grpc_call* call, const grpc_op* ops, size_t nops, void* tag,
