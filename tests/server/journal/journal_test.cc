@@ -1,8 +1,8 @@
 // The promises that hold on every kind of journal, and on both durable ones.
-#include <latch>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/blocking_counter.h"
 #include "absl/synchronization/notification.h"
 #include "tests/server/journal/fixture.h"
 
@@ -62,19 +62,19 @@ TEST_P(AnyJournal, EachSubmitterGetsItsOwnResultAndKeepsItsOrder) {
   const auto journal = Start();
   TestTenant shop(*journal, "shop");
   std::vector<int> results(kThreads * kEach);
-  std::latch pending(kThreads * kEach);
+  absl::BlockingCounter pending(kThreads * kEach);
   std::vector<std::jthread> threads(kThreads);
   for (int t = 0; t < kThreads; ++t) {
     threads[t] = std::jthread([&, t] {
       for (int i = t * kEach; i < (t + 1) * kEach; ++i) {
         shop.ledger->Submit(absl::StrCat(i), [&, i](const absl::StatusOr<int>& result) {
           results[i] = result.value();
-          pending.count_down();
+          pending.DecrementCount();
         });
       }
     });
   }
-  pending.wait();
+  pending.Wait();
   const std::vector<std::string> entries = shop.machine.entries();
   ASSERT_THAT(entries, SizeIs(results.size()));
   for (int i = 0; i < kThreads * kEach; ++i) {
@@ -238,7 +238,7 @@ TEST_P(DurableJournals, AThousandTenantsShareAFewThreadsAndConnections) {
   };
   const auto before = threads();
   const auto journal = Start();
-  std::latch pending(1000);
+  absl::BlockingCounter pending(1000);
   std::vector<std::unique_ptr<TestTenant>> tenants(1000);
   for (int i = 0; i < 1000; ++i) {
     tenants[i] = std::make_unique<TestTenant>(*journal, absl::StrCat("t", i));
@@ -246,10 +246,10 @@ TEST_P(DurableJournals, AThousandTenantsShareAFewThreadsAndConnections) {
   for (const auto& tenant : tenants) {
     tenant->ledger->Submit("a", [&](const absl::StatusOr<int>& result) {
       EXPECT_EQ(result.value(), 1);
-      pending.count_down();
+      pending.DecrementCount();
     });
   }
-  pending.wait();
+  pending.Wait();
   EXPECT_THAT(journal->ListTenants().value(), SizeIs(1000));
   EXPECT_LE(threads() - before, 11);
   if (journal->shared()) {
