@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "core/layout/lines.h"
+#include "core/layout/failure.h"
 
 namespace errsift {
 namespace {
@@ -28,12 +28,6 @@ bool HasOwnWords(std::string_view text) {
     if (depth <= 0 && (scan::IsLetter(c) || static_cast<uint8_t>(c) >= 0x80)) return true;
   }
   return false;
-}
-
-// Looks only near the start, where a logger repeats an error, so that the cost stays linear.
-bool Repeats(std::string_view text, std::string_view part) {
-  constexpr size_t kReach = 256;
-  return text.substr(0, part.size() + kReach).contains(part);
 }
 
 }  // namespace
@@ -95,22 +89,6 @@ void FieldCollector::Offer(Field field, std::string_view value) {
   ranks_[role] = field.rank;
 }
 
-void FieldCollector::Compose(std::string_view message, std::string& out) const {
-  const std::string_view stack = Get(FieldRole::kStack);
-  out.clear();
-  AppendWithoutColours(message, out);
-  for (const FieldRole role : {FieldRole::kErrorType, FieldRole::kError, FieldRole::kCause}) {
-    const std::string_view part = Get(role);
-    if (part.empty() || Repeats(out, part) || Repeats(stack, part)) continue;
-    if (!out.empty()) out += ": ";
-    AppendWithoutColours(part, out);
-  }
-  if (!stack.empty() && !Repeats(out, stack)) {
-    if (!out.empty()) out += !stack.contains('\n') ? ": " : "\n";
-    AppendWithoutColours(stack, out);
-  }
-}
-
 void FieldCollector::Finish(std::string_view otherwise, Head& head) {
   Record& record = head.record;
   head.body = nullptr;
@@ -141,7 +119,10 @@ void FieldCollector::Finish(std::string_view otherwise, Head& head) {
     return;
   }
   if (!HasText()) filled_ = 0;
-  Compose(message, head.storage);
+  ComposeMessage(message,
+                 {Get(FieldRole::kErrorType), Get(FieldRole::kError), Get(FieldRole::kCause),
+                  Get(FieldRole::kStack)},
+                 head.storage);
   const size_t size = head.storage.size();
   head.storage.append(kPadding + 1, '\n');
   record.message = {head.storage.data(), size};

@@ -99,7 +99,6 @@ class FieldCollector {
   };
 
   void Remember(Remembered& slot, std::string_view name) const;
-  void Compose(std::string_view message, std::string& out) const;
 
   const FieldNames& names_;
   TimeReader& times_;

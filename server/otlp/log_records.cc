@@ -5,43 +5,23 @@
 #include <string_view>
 
 #include "core/base/text.h"
+#include "core/layout/failure.h"
 #include "server/otlp/values.h"
 
 namespace errsift {
 namespace {
 
-// What a record's attributes say went wrong. Without it, a constant body would hide every cause.
-struct OtlpFailure {
-  std::string_view type, message, stack;
-};
-
-OtlpFailure FindFailure(const OtlpAttributes& attributes) {
+Failure FindFailure(const OtlpAttributes& attributes) {
   bool any = false;
   for (const otlp::KeyValue& attribute : attributes) {
     const std::string_view key = attribute.key();
     any |= key.starts_with("exception") || key.starts_with("err") || key.starts_with("stack");
   }
   if (!any) return {};
-  return {FindAttribute(attributes, {"exception.type", "error.type"}),
-          FindAttribute(attributes, {"exception.message", "error.message", "error", "err"}),
-          FindAttribute(attributes, {"exception.stacktrace", "stacktrace", "stack"})};
-}
-
-// Looks only near the start, where a logger repeats an error, so that the cost stays linear.
-bool OpensWith(std::string_view text, std::string_view part) {
-  return text.substr(0, part.size() + 256).contains(part);
-}
-
-// The same text as a JSON line with these fields gives, so that both get one category.
-void AppendFailure(const OtlpFailure& failure, std::string& message) {
-  const auto append = [&message](std::string_view separator, std::string_view part) {
-    if (part.empty() || OpensWith(message, part)) return;
-    message.append(message.empty() ? "" : separator).append(part);
-  };
-  for (const std::string_view part : {failure.type, failure.message}) {
-    if (!OpensWith(failure.stack, part)) append(": ", part);
-  }
-  append(!failure.stack.contains('\n') ? ": " : "\n", failure.stack);
+  return {
+      .type = FindAttribute(attributes, {"exception.type", "error.type"}),
+      .error = FindAttribute(attributes, {"exception.message", "error.message", "error", "err"}),
+      .stack = FindAttribute(attributes, {"exception.stacktrace", "stacktrace", "stack"})};
 }
 
 Level LevelOfOtlpRecord(const otlp_logs::LogRecord& sent) {
@@ -89,8 +69,8 @@ class OtlpRecordReader {
     if (!release_.empty()) record.release = release_;
     if (IsValidOtlpId(sent.trace_id(), kTraceIdBytes)) record.trace_id = InHex(sent.trace_id());
 
-    message_.assign(record.message.empty() ? sent.event_name() : record.message);
-    AppendFailure(FindFailure(sent.attributes()), message_);
+    ComposeMessage(record.message.empty() ? sent.event_name() : record.message,
+                   FindFailure(sent.attributes()), message_);
     if (message_.empty() && !sent.attributes().empty()) {
       AppendAttributesAsJson(sent.attributes(), message_);
     }
