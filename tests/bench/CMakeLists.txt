@@ -6,6 +6,6 @@ errsift_embed(errsift_workload WorkloadKindsText tests/bench/kinds.txt)
 errsift_program(errsift-workload SOURCES workload_main.cc DEPS errsift_workload)
 errsift_program(
   errsift-load
-  SOURCES load_batches.cc load_main.cc load_senders.cc
-  DEPS errsift_allocator errsift_api_proto errsift_workload gRPC::grpc++ PkgConfig::libcurl)
+  SOURCES load_batches.cc load_grpc_senders.cc load_http_sender.cc load_main.cc
+  DEPS errsift_allocator errsift_api_proto errsift_workload gRPC::grpc++ Boost::headers)
 add_dependencies(errsift_threaded errsift-workload)

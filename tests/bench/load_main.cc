@@ -4,6 +4,7 @@
 #include <chrono>
 #include <iostream>
 #include <map>
+#include <ranges>
 #include <thread>
 
 #include "absl/flags/flag.h"
@@ -68,18 +69,23 @@ void SendWorkload(const Workload& workload, LoadEncoding encoding, const LoadTar
   std::atomic<uint64_t> bytes = 0;
   const double start = NowInSeconds();
   const double deadline = start + absl::GetFlag(FLAGS_seconds);
-  const auto send = [&](LoadSender* sender) {
+  // A thread for each of hundreds of connections would spend the server's cores on switching.
+  const size_t thread_count = fresh ? senders.size() : 1;
+  const auto send = [&](size_t thread) {
+    const auto own = senders | std::views::drop(thread) | std::views::stride(thread_count);
+    auto turn = own.begin();
     for (uint64_t index = 0; NowInSeconds() < deadline && (index = next++) < batches;) {
       const auto batch = fresh ? encode(index) : prepared[index % prepared.size()];
-      sender->Send({batch, &batch->body});
+      (*turn)->Send({batch, &batch->body});
+      if (++turn == own.end()) turn = own.begin();
       records += batch->records;
       bytes += batch->text_bytes;
     }
-    sender->Finish();
+    for (const auto& sender : own) sender->Finish();
   };
   std::vector<std::jthread> threads;
-  threads.reserve(senders.size());
-  for (const auto& sender : senders) threads.emplace_back(send, sender.get());
+  threads.reserve(thread_count);
+  for (size_t thread = 0; thread < thread_count; ++thread) threads.emplace_back(send, thread);
   threads.clear();
   std::cout << R"({"records":)" << records << R"(,"bytes":)" << bytes << R"(,"seconds":)"
             << NowInSeconds() - start << "}\n";

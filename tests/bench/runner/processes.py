@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -89,15 +89,22 @@ class Server:
 
 
 @contextmanager
+def reserved_port() -> Iterator[int]:
+    """A loopback port that a server can listen on, and that no other socket is given meanwhile."""
+    with socket.socket() as held:
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@contextmanager
 def serve(program: Path, *flags: object) -> Iterator[Server]:
     """Starts errsiftd on free loopback ports, and waits until it listens."""
-    with (
-        socket.create_server(("127.0.0.1", 0)) as one,
-        socket.create_server(("127.0.0.1", 0)) as two,
-    ):
-        ports = [one.getsockname()[1], two.getsockname()[1]]
-    grpc, http = (f"127.0.0.1:{port}" for port in ports)
-    with background([program, "--listen", grpc, "--http-listen", http, *flags]) as process:
+    with ExitStack() as stack:
+        ports = [stack.enter_context(reserved_port()) for _ in range(2)]
+        grpc, http = (f"127.0.0.1:{port}" for port in ports)
+        command = [program, "--listen", grpc, "--http-listen", http, *flags]
+        process = stack.enter_context(background(command))
         deadline = time.monotonic() + 60
         while True:
             with socket.socket() as probe:
