@@ -42,13 +42,11 @@ struct AsHash {
 
 class Collector::State {
  public:
-  State(const Rules& rules, Extractor& extractor, CollectorOptions options)
+  State(const Rules& rules, CollectorOptions options)
       : rules_(rules),
-        extractor_(extractor),
         options_(std::move(options)),
         hour_(static_cast<uint64_t>(options_.now_ms / kHourMs) << kLotBits),
-        seed_(absl::Hash<const void*>()(this)),
-        defaults_{.time_ms = options_.now_ms} {
+        seed_(absl::Hash<const void*>()(this)) {
     cells_.reserve(kUsualCounts);
     templates_.reserve(kUsualCounts);
     series_.reserve(kUsualCounts);
@@ -56,7 +54,12 @@ class Collector::State {
     details_.reserve(kUsualCounts);
   }
 
-  void SetDefaults(const RecordDefaults& defaults) {
+  void AllowSamples(size_t bytes) { allowance_ += bytes; }
+  size_t unused_allowance() const { return allowance_ - sample_bytes_; }
+
+  void Begin(Extractor& extractor, const RecordDefaults& defaults) {
+    EndStretch();
+    extractor_ = &extractor;
     defaults_ = defaults;
     order_ = defaults.order << kPlaceBits;
   }
@@ -67,7 +70,8 @@ class Collector::State {
     const std::string_view release = record.release.empty() ? defaults_.release : record.release;
     const bool counted = IsCounted(record.level, options_.min_level);
     const Extraction extraction =
-        counted ? extractor_.Extract(record.message) : Extraction{kSkippedTemplate};
+        counted ? extractor_->Extract(record.message) : Extraction{kSkippedTemplate};
+    ++(counted ? counts_.accepted : counts_.skipped);
     counts_.cut += record.cut;
     ++order_;
 
@@ -97,26 +101,23 @@ class Collector::State {
   }
 
   void Refuse() { ++counts_.refused; }
+  CollectedCounts counts() const { return counts_; }
   size_t bytes() const { return bytes_; }
 
-  CollectedCounts Finish(store::v1::Delta& delta) {
+  void Finish(store::v1::Delta& delta) {
     std::vector<SeriesCount> rows;
     rows.reserve(cells_.size());
     for (const auto& [key, cell] : cells_) {
       rows.push_back({cell.series, cell.first_ms, cell.last_ms, cell.count});
-      const bool skipped = delta_.template_ids(cell.templ) == kSkippedTemplate;
-      (skipped ? counts_.skipped : counts_.accepted) += cell.count;
     }
     std::sort(rows.begin(), rows.end(), [](const SeriesCount& a, const SeriesCount& b) {
       return a.first_ms != b.first_ms ? a.first_ms < b.first_ms : a.series < b.series;
     });
     WriteCounts(rows, *delta_.mutable_counts());
     for (size_t i = 0; i < details_.size(); ++i) WriteDetail(i);
-    delta_.set_cut(counts_.cut);
-    delta_.set_refused(counts_.refused);
+    EndStretch();
     delta_.set_rules(rules_.fingerprint());
     delta = std::move(delta_);
-    return counts_;
   }
 
  private:
@@ -133,6 +134,12 @@ class Collector::State {
     std::string text;  // of a template that the table lacks
     Samples samples;   // not yet redacted
   };
+
+  void EndStretch() {
+    delta_.set_cut(delta_.cut() + counts_.cut);
+    delta_.set_refused(delta_.refused() + counts_.refused);
+    counts_ = {};
+  }
 
   std::string SafeName(std::string_view name) const {
     if (name.empty()) return {};
@@ -191,8 +198,7 @@ class Collector::State {
     Samples& samples = details_[templ].samples;
     const std::string_view text = CutUtf8(record.message, kMaxSampleBytes + kCutMargin);
     // The allowance's second half is for first and latest records, which replace their forerunners.
-    const bool scarce =
-        options_.first_samples_only || counts_.sample_bytes >= options_.sample_allowance / 2;
+    const bool scarce = options_.first_samples_only || sample_bytes_ >= allowance_ / 2;
     const bool is_first = rank < known.first;
     if (scarce && !is_first && rank.time_ms - kMinuteMs < known.latest_ms) {
       known.draw_to_beat = std::numeric_limits<uint64_t>::max();
@@ -200,7 +206,7 @@ class Collector::State {
     }
     const size_t free_samples = !known.known || options_.first_samples_only ? 1 : 0;
     const bool free = is_first && free_samples > 0;
-    if (!free && text.size() + kMaxNameBytes > options_.sample_allowance - counts_.sample_bytes) {
+    if (!free && text.size() + kMaxNameBytes > allowance_ - sample_bytes_) {
       // Asking again for every record would slow the rest of the batch.
       WantFirstOnly(known);
       return;
@@ -218,16 +224,16 @@ class Collector::State {
     if (!record.trace_id.empty()) sample->set_trace_id(CleanName(record.trace_id));
 
     bytes_ -= SampleBytes(samples);
-    counts_.sample_bytes -= CostOf(samples, free_samples);
+    sample_bytes_ -= CostOf(samples, free_samples);
     if (free && !samples.empty()) {
-      const size_t left = options_.sample_allowance - counts_.sample_bytes;
+      const size_t left = allowance_ - sample_bytes_;
       if (scarce || CostOf(samples, 0) > left) samples.erase(samples.begin());
     } else if (scarce && !is_first && samples.size() > free_samples) {
       samples.pop_back();
     }
     samples.push_back(std::move(sample));
     KeepSamples(samples, kDrawnSamples);
-    counts_.sample_bytes += CostOf(samples, free_samples);
+    sample_bytes_ += CostOf(samples, free_samples);
     bytes_ += SampleBytes(samples);
     known.first = std::min(known.first, rank);
     known.latest_ms = std::max(known.latest_ms, rank.time_ms);
@@ -252,10 +258,10 @@ class Collector::State {
   }
 
   const Rules& rules_;
-  Extractor& extractor_;
   const CollectorOptions options_;
   const uint64_t hour_;
   const uint64_t seed_;  // differs between runs, so that no input can aim for a collision
+  Extractor* extractor_ = nullptr;
   RecordDefaults defaults_;
   uint64_t order_ = 0;
 
@@ -268,16 +274,23 @@ class Collector::State {
   store::v1::Delta delta_;
   CollectedCounts counts_;
   size_t bytes_ = 0;
+  size_t allowance_ = 0;
+  size_t sample_bytes_ = 0;  // how much of the allowance is used
 };
 
-Collector::Collector(const Rules& rules, Extractor& extractor, CollectorOptions options)
-    : state_(std::make_unique<State>(rules, extractor, std::move(options))) {}
+Collector::Collector(const Rules& rules, CollectorOptions options)
+    : state_(std::make_unique<State>(rules, std::move(options))) {}
 Collector::~Collector() = default;
 
-void Collector::SetDefaults(const RecordDefaults& defaults) { state_->SetDefaults(defaults); }
+void Collector::AllowSamples(size_t bytes) { state_->AllowSamples(bytes); }
+size_t Collector::unused_allowance() const { return state_->unused_allowance(); }
+void Collector::Begin(Extractor& extractor, const RecordDefaults& defaults) {
+  state_->Begin(extractor, defaults);
+}
 void Collector::Add(const Record& record) { state_->Add(record); }
 void Collector::Refuse() { state_->Refuse(); }
+CollectedCounts Collector::counts() const { return state_->counts(); }
 size_t Collector::bytes() const { return state_->bytes(); }
-CollectedCounts Collector::Finish(store::v1::Delta& delta) { return state_->Finish(delta); }
+void Collector::Finish(store::v1::Delta& delta) { state_->Finish(delta); }
 
 }  // namespace errsift

@@ -16,8 +16,6 @@ namespace errsift {
 struct CollectorOptions {
   Level min_level = Level::kWarning;  // records with no level are counted too
   int64_t now_ms = 0;                 // the time of arrival
-  // Samples beyond a new template's first are taken while their text fits in this many bytes.
-  size_t sample_allowance = 0;
   // Keep each template's first record and no other, whatever the allowance.
   bool first_samples_only = false;
   // What the table has. Called once per template and delta. Unset: it has nothing.
@@ -37,7 +35,6 @@ struct CollectedCounts {
   uint64_t skipped = 0;
   uint64_t cut = 0;
   uint64_t refused = 0;
-  size_t sample_bytes = 0;  // how much of the allowance was used
 };
 
 constexpr bool IsCounted(Level level, Level min_level) {
@@ -46,23 +43,31 @@ constexpr bool IsCounted(Level level, Level min_level) {
 
 class Collector {
  public:
-  // The extractor follows `rules`. Both outlive the collector.
-  Collector(const Rules& rules, Extractor& extractor, CollectorOptions options);
+  // The rules outlive it.
+  Collector(const Rules& rules, CollectorOptions options);
   ~Collector();
 
-  // Holds for the records added next. The views must stay valid for as long.
-  void SetDefaults(const RecordDefaults& defaults);
+  // Samples beyond a new template's first are taken while their text fits in what has been allowed.
+  void AllowSamples(size_t bytes);
+  size_t unused_allowance() const;
+
+  // Begins a stretch of input. The extractor follows the rules. It and the views must stay valid
+  // while the stretch's records are added.
+  void Begin(Extractor& extractor, const RecordDefaults& defaults);
 
   void Add(const Record& record);
 
   // Accounts for a record that is too broken to be added.
   void Refuse();
 
+  // Of the latest stretch.
+  CollectedCounts counts() const;
+
   // About how much memory it holds.
   size_t bytes() const;
 
   // Writes the delta, with its samples redacted. Call it once, last.
-  CollectedCounts Finish(store::v1::Delta& delta);
+  void Finish(store::v1::Delta& delta);
 
  private:
   class State;

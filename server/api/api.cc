@@ -30,7 +30,7 @@ std::string MethodPath(std::string_view name) {
 
 void Api::Add(std::string_view name, Scope scope, Handler handler, Tenancy tenancy) {
   const std::string full_name =
-      !name.contains('.') ? absl::StrCat(kServiceName, ".", ToAbsl(name)) : std::string(name);
+      name.contains('.') ? std::string(name) : absl::StrCat(kServiceName, ".", ToAbsl(name));
   const auto* descriptor =
       google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(full_name);
   CHECK(descriptor != nullptr) << "no such method: " << full_name;
@@ -69,7 +69,7 @@ absl::StatusOr<std::shared_ptr<const Grant>> Api::Admit(Scope scope, const Calle
 
 absl::StatusOr<Call> Api::Authorize(const Method& method, const Caller& caller,
                                     std::shared_ptr<Message> request) const {
-  Call call{.message = std::move(request)};
+  Call call{.message = request, .recall = [request] { return request; }};
   ASSIGN_OR_RETURN(call.grant, Admit(method.scope, caller));
   if (method.tenancy == Tenancy::kAll && !call.grant->Covers("*")) {
     return absl::PermissionDeniedError("this needs a token for all tenants");

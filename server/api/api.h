@@ -55,6 +55,9 @@ struct Call {
   std::shared_ptr<const Grant> grant;
   std::shared_ptr<Message> message;
   std::shared_ptr<Responder> responder;
+  // For ingest, gives `message`, or an equal one once that has been dropped. A request that waits
+  // for the disk is cheaper to keep in its bytes than as hundreds of strings.
+  std::function<absl::StatusOr<std::shared_ptr<Message>>()> recall;
 
   template <class Request>
   Request& request() const {

@@ -103,10 +103,16 @@ void Dispatcher::Dispatch(const Method& method, Caller caller, size_t bytes, Dec
 absl::Status Dispatcher::Handle(const Method& method, const Caller& caller, size_t bytes,
                                 Decoder decode, const std::shared_ptr<Responder>& responder) {
   ASSIGN_OR_RETURN(std::shared_ptr<Message> request, decode(bytes));
-  decode = nullptr;  // frees the transport's copy
   ASSIGN_OR_RETURN(Call call, api_.Authorize(method, caller, std::move(request)));
   if (method.scope == Scope::kIngest) RETURN_IF_ERROR(TakeAllowance(call.tenant, bytes));
   call.responder = responder;
+  call.recall = [weak = std::weak_ptr(call.message),
+                 shared = std::make_shared<Decoder>(
+                     std::move(decode))]() -> absl::StatusOr<std::shared_ptr<Message>> {
+    if (std::shared_ptr<Message> message = weak.lock()) return message;
+    size_t ignored = 0;
+    return (*shared)(ignored);
+  };
   method.handler(call);
   return absl::OkStatus();
 }

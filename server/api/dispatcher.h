@@ -29,7 +29,8 @@ using CallObserver = std::function<void(const Method&, const absl::Status&, absl
 
 class Dispatcher {
  public:
-  // Makes the request, on a worker. It sets `bytes` to the decompressed size if that differs.
+  // Makes the request, on a worker. It sets `bytes` to the decompressed size if that differs. A
+  // later call makes an equal request.
   using Decoder = std::function<absl::StatusOr<std::shared_ptr<Message>>(size_t& bytes)>;
 
   // Counts as one open stream until it is dropped.

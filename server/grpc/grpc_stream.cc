@@ -214,13 +214,21 @@ void GrpcStream::Advance() {
 void GrpcStream::WriteNext() {
   for (; !answers_.empty(); answers_.pop_front()) {
     Answers& first = *answers_.front();
+    const bool unary =
+        !method_.descriptor->client_streaming() && !method_.descriptor->server_streaming();
+    if (unary && !first.end) return;
     if (!first.replies.empty()) {
       const size_t bytes = first.replies.front().Length();
       backlog_ -= bytes;
       all_backlog -= bytes;
       writing_ = true;
-      // One commit answers many batches. Their acknowledgements share a packet.
       grpc::WriteOptions options;
+      if (unary && first.end->ok()) {
+        over_ = true;
+        rpc_.WriteAndFinish(first.replies.front(), options, grpc::Status::OK, Begin(finish_));
+        return first.replies.pop_front();
+      }
+      // One commit answers many batches. Their acknowledgements share a packet.
       if (first.end && first.end->ok() && answers_.size() > 1 && !answers_[1]->replies.empty()) {
         options.set_buffer_hint();
       }

@@ -97,15 +97,15 @@ class CallExchange final : public HttpExchange {
   void Serve(std::string body, std::shared_ptr<HttpReply> reply) override {
     const size_t size = body.size();
     // A gzip file that is posted as it is names no encoding. No text or message starts as it does.
-    const bool inflate = compressed_ ? size > 0 : body.starts_with("\x1f\x8b");
+    bool inflate = compressed_ ? size > 0 : body.starts_with("\x1f\x8b");
     auto decode = [body = std::move(body), inflate, decode = std::move(codec_.decode)](
                       size_t& bytes) mutable -> absl::StatusOr<std::shared_ptr<Message>> {
-      if (inflate) {
+      if (std::exchange(inflate, false)) {
         const std::string_view pieces[] = {body};
         ASSIGN_OR_RETURN(body, InflateRequest(pieces));
         bytes = body.size();
       }
-      return decode(std::move(body));
+      return decode(body);
     };
     dispatcher_.Dispatch(method_, caller_, size, std::move(decode),
                          std::make_shared<HttpResponder>(std::move(reply), codec_.format));

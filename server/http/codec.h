@@ -20,8 +20,9 @@ enum class ReplyFormat : uint8_t {
 };
 
 struct Codec {
-  // Takes the decompressed body, on a worker.
-  std::function<absl::StatusOr<std::shared_ptr<Message>>(std::string body)> decode;
+  // Takes the decompressed body, on a worker. Given what it left of that, it makes an equal
+  // request.
+  std::function<absl::StatusOr<std::shared_ptr<Message>>(std::string& body)> decode;
   ReplyFormat format = ReplyFormat::kJson;
   // Set if the headers or the query are at fault. It is reported only to a caller with a token.
   absl::Status refusal;

@@ -66,11 +66,12 @@ absl::Status CheckIngestType(const std::string& type) {
 // them in text logs, but UTF-16 has single ones.
 bool IsMostlyText(std::string_view head) {
   size_t controls = 0;
-  char before = '\0';
-  for (const char c : head) {
-    const bool usual = absl::ascii_isspace(c) || c == '\x1b' || (c == '\0' && before == '\0');
-    controls += absl::ascii_iscntrl(c) && !usual;
-    before = c;
+  for (size_t i = 0; i < head.size(); ++i) {
+    const char c = head[i];
+    if (static_cast<uint8_t>(c) >= ' ' && c != '\x7f') [[likely]]
+      continue;
+    const bool in_run = c == '\0' && (i == 0 || head[i - 1] == '\0');
+    controls += !absl::ascii_isspace(c) && c != '\x1b' && !in_run;
   }
   return controls < std::max<size_t>(8, head.size() / 20);
 }
@@ -93,9 +94,9 @@ absl::Status CheckIngestText(std::string_view body) {
 
 Codec ChooseIngestCodec(const Method& /*method*/, const HttpRequest& request) {
   const auto batch = std::make_shared<v1::IngestLogsRequest>();
-  Codec codec{[batch](std::string body) -> absl::StatusOr<std::shared_ptr<Message>> {
+  Codec codec{[batch](std::string& body) -> absl::StatusOr<std::shared_ptr<Message>> {
     RETURN_IF_ERROR(CheckIngestText(body));
-    batch->set_chunk(std::move(body));
+    if (!body.empty()) batch->mutable_chunk()->swap(body);
     return batch;
   }};
   codec.refusal = CheckIngestType(request.MediaType());

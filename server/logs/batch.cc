@@ -35,7 +35,8 @@ absl::StatusOr<Batch> Batch::Create(const Lines& lines, const Records& records, 
   }
   if (const size_t size = chunk.size(); size > 0) {
     chunk.append(kPadding, '\0');
-    batch.chunk_ = {chunk.data(), size};
+    chunk.resize(size);
+    batch.chunk_ = chunk;
   }
   batch.lines_ = &lines;
   batch.records_ = &records;
@@ -44,18 +45,15 @@ absl::StatusOr<Batch> Batch::Create(const Lines& lines, const Records& records, 
 }
 
 absl::Status Batch::Read(Workbench& bench, const ReadOptions& options, RecordSink sink) const {
-  const auto reader_for = [&](std::string_view head) {
-    return bench.Reader(bench.layouts().Detect(head, layout_));
-  };
+  const std::string chunk_layout = chunk_.empty() ? "" : bench.layouts().Detect(chunk_, layout_);
+  if (!chunk_.empty()) RETURN_IF_ERROR(bench.Reader(chunk_layout).status());
   if (!lines_->empty()) {
-    ASSIGN_OR_RETURN(RecordReader* const reader, reader_for(lines_->Get(0)));
+    ASSIGN_OR_RETURN(RecordReader* const reader,
+                     bench.Reader(bench.layouts().Detect(lines_->Get(0), layout_)));
     for (const std::string& line : *lines_) reader->ReadOne(line, options, sink);
   }
   for (const v1::LogRecord& record : *records_) sink(ReadStructured(record, bench));
-  if (!chunk_.empty()) {
-    ASSIGN_OR_RETURN(RecordReader* const reader, reader_for(chunk_));
-    reader->Read(chunk_, options, sink);
-  }
+  if (!chunk_.empty()) (*bench.Reader(chunk_layout))->Read(chunk_, options, sink);
   return absl::OkStatus();
 }
 

@@ -14,7 +14,7 @@ namespace errsift {
 // Refers to the request, which must outlive it.
 class Batch {
  public:
-  // Checks the size, and pads the request's chunk in place.
+  // Checks the size, and makes room for padding after the request's chunk.
   template <class Request>
   static absl::StatusOr<Batch> Of(Request& request) {
     return Create(request.lines(), request.records(), *request.mutable_chunk(), request.layout());
@@ -22,7 +22,7 @@ class Batch {
 
   size_t bytes() const { return bytes_; }
 
-  // In the order lines, records, chunk. It fails for an unknown layout.
+  // In the order lines, records, chunk. For an unknown layout it fails, and reads none.
   absl::Status Read(Workbench& bench, const ReadOptions& options, RecordSink sink) const;
 
  private:

@@ -21,7 +21,6 @@ ChunkCounter::ChunkCounter(std::shared_ptr<Tenant> tenant, int64_t now_ms, bool 
       bench_(settings_->BorrowWorkbench()),
       options_{.min_level = settings_->min_level(),
                .now_ms = now_ms,
-               .sample_allowance = std::numeric_limits<size_t>::max(),
                .first_samples_only = !all_samples} {
   // Another worker's fold may drop a template before this one's delta lands, and the chunks are
   // gone by then. So every delta spells its templates out.
@@ -35,10 +34,12 @@ ChunkCounter::ChunkCounter(std::shared_ptr<Tenant> tenant, int64_t now_ms, bool 
 absl::Status ChunkCounter::Add(std::string_view chunk, std::string_view layout,
                                const ReadOptions& options, const RecordDefaults& defaults) {
   ASSIGN_OR_RETURN(RecordReader* const reader, bench_->Reader(layout));
-  Collector& collector =
-      collector_ ? *collector_
-                 : collector_.emplace(*settings_->rules(), bench_->extractor(), options_);
-  collector.SetDefaults(defaults);
+  if (!collector_) {
+    collector_.emplace(*settings_->rules(), options_)
+        .AllowSamples(std::numeric_limits<size_t>::max());
+  }
+  Collector& collector = *collector_;
+  collector.Begin(bench_->extractor(), defaults);
   reader->Read(chunk, options, [&collector](const Record& record) { collector.Add(record); });
   return collector.bytes() < kFlushBytes ? absl::OkStatus() : Flush();
 }

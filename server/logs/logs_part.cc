@@ -11,12 +11,6 @@
 namespace errsift {
 namespace {
 
-// Samples may take this share of the log's bytes, which keeps the journal under 1/200 of them,
-// and this much a second, so that a quiet tenant has samples too.
-constexpr size_t kLogBytesPerSampleByte = 1024;
-constexpr int64_t kSampleBytesPerMs = 4;
-constexpr size_t kMaxSampleAllowance = 512 << 10;
-
 // A fold that freed too little is tried again after this much growth.
 constexpr double kRefoldGrowth = 1.15;
 
@@ -73,22 +67,6 @@ LogsStats LogsPart::Stats() const {
 KnownTemplate LogsPart::Know(uint64_t id) const {
   const absl::ReaderMutexLock lock(&mutex_);
   return table_.Know(id);
-}
-
-size_t LogsPart::TakeSampleAllowance(size_t batch_bytes, int64_t now_ms) {
-  const absl::MutexLock lock(&mutex_);
-  const int64_t passed_ms = std::max<int64_t>(0, now_ms - std::exchange(allowance_ms_, now_ms));
-  allowance_ += batch_bytes / kLogBytesPerSampleByte + passed_ms * kSampleBytesPerMs;
-  allowance_ = std::min(allowance_, kMaxSampleAllowance);
-  // The rest is for batches that run at the same time.
-  const size_t taken = std::min(allowance_, 16 * batch_bytes + kMaxSampleBytes);
-  allowance_ -= taken;
-  return taken;
-}
-
-void LogsPart::ReturnSampleAllowance(size_t bytes) {
-  const absl::MutexLock lock(&mutex_);
-  allowance_ += bytes;
 }
 
 bool LogsPart::WantsFold() {

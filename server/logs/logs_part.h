@@ -12,6 +12,7 @@
 #include "core/catalog/tally.h"
 #include "core/cluster/slots.h"
 #include "core/table/table.h"
+#include "server/logs/batch_counter.h"
 #include "server/tenant/tenant.h"
 
 namespace errsift {
@@ -45,10 +46,7 @@ class LogsPart final : public Part {
   LogsStats Stats() const;
   KnownTemplate Know(uint64_t id) const;
 
-  // How many bytes of optional samples a batch of this size may put in the journal. Give back what
-  // it does not use.
-  size_t TakeSampleAllowance(size_t batch_bytes, int64_t now_ms);
-  void ReturnSampleAllowance(size_t bytes);
+  BatchCounter& counter() { return counter_; }
 
   // Near the budget, folds the templates that share a category, and waits for that. Senders call
   // it before they add more.
@@ -73,6 +71,8 @@ class LogsPart final : public Part {
 
   bool WantsFold();
 
+  BatchCounter counter_;
+
   absl::Mutex regroup_mutex_ ABSL_ACQUIRED_BEFORE(cache_mutex_);  // one fold or relink at a time
 
   absl::Mutex cache_mutex_ ABSL_ACQUIRED_BEFORE(mutex_);  // held while clustering
@@ -81,8 +81,6 @@ class LogsPart final : public Part {
   mutable absl::Mutex mutex_;
   Table table_ ABSL_GUARDED_BY(mutex_);
   size_t templates_after_fold_ ABSL_GUARDED_BY(mutex_) = 0;
-  size_t allowance_ ABSL_GUARDED_BY(mutex_) = 0;
-  int64_t allowance_ms_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace errsift

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "core/base/status.h"
-#include "server/logs/ingest.h"
+#include "server/logs/batch_counter.h"
 #include "server/otlp/log_records.h"
 
 namespace errsift {
@@ -43,9 +43,8 @@ size_t BodyBytesOf(const otlp_logs::ExportLogsServiceRequest& request) {
 
 // On success the call is finished later.
 absl::Status StartExportLogs(Tenants& tenants, const Call& call) {
-  const auto request =
-      std::static_pointer_cast<const otlp_logs::ExportLogsServiceRequest>(call.message);
-  BatchJob job{.bytes = BodyBytesOf(*request), .now_ms = tenants.NowMs()};
+  using Request = otlp_logs::ExportLogsServiceRequest;
+  BatchJob job{.bytes = BodyBytesOf(call.request<Request>()), .now_ms = tenants.NowMs()};
   job.done = [responder = call.responder](const absl::StatusOr<BatchOutcome>& outcome) {
     if (outcome.ok()) responder->Send(AcknowledgeLogs(outcome->counts));
     responder->Finish(outcome.status());
@@ -55,13 +54,17 @@ absl::Status StartExportLogs(Tenants& tenants, const Call& call) {
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(job.tenant, tenants.ForWrite(call.tenant));
-  job.read = [request, now_ms = job.now_ms](const Settings& settings, Workbench& bench,
-                                            Collector& collector) -> absl::Status {
+  job.read = [recall = call.recall, now_ms = job.now_ms](const Settings& settings, Workbench& bench,
+                                                         Collector& collector) -> absl::Status {
     ASSIGN_OR_RETURN(RecordReader* const line_reader, bench.Reader(kHeadlessLayout));
-    ReadOtlpLogs(*request, *line_reader, {settings.zone(), now_ms}, [&](const Record& record) {
-      const bool refused = record.message.empty() && IsCounted(record.level, settings.min_level());
-      refused ? collector.Refuse() : collector.Add(record);
-    });
+    ASSIGN_OR_RETURN(const std::shared_ptr<Message> request, recall());
+    collector.Begin(bench.extractor(), {.time_ms = now_ms});
+    ReadOtlpLogs(static_cast<const Request&>(*request), *line_reader, {settings.zone(), now_ms},
+                 [&](const Record& record) {
+                   const bool refused =
+                       record.message.empty() && IsCounted(record.level, settings.min_level());
+                   refused ? collector.Refuse() : collector.Add(record);
+                 });
     return absl::OkStatus();
   };
   CountBatch(std::move(job));

@@ -184,7 +184,7 @@ simdjson::error_code ParseOtlpJson(simdjson::dom::parser& parser, std::string& j
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Message>> DecodeOtlpJson(const Message& prototype,
-                                                        std::string json) {
+                                                        std::string& json) {
   if (json.empty()) json = "{}";
   simdjson::dom::parser parser;
   simdjson::dom::object root;
@@ -209,9 +209,7 @@ Codec ChooseOtlpCodec(const Method& method, const HttpRequest& request) {
   const std::string type = request.MediaType();
   Codec codec{.format = ReplyFormat::kSparseJson};
   if (type == kJsonType) {
-    codec.decode = [&method](std::string body) {
-      return DecodeOtlpJson(*method.prototype, std::move(body));
-    };
+    codec.decode = [&method](std::string& body) { return DecodeOtlpJson(*method.prototype, body); };
   } else if (type == ContentTypeOf(ReplyFormat::kProtobuf)) {
     codec.format = ReplyFormat::kProtobuf;
     codec.decode = [&method](const std::string& body) {

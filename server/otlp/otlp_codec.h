@@ -12,7 +12,8 @@ namespace errsift {
 Codec ChooseOtlpCodec(const Method& method, const HttpRequest& request);
 
 // OTLP's JSON is not protobuf's: ids are in hex, enums are numbers, and unknown fields are ignored.
-// Faults in the encoding of text are repaired. The message is of the prototype's type.
-absl::StatusOr<std::shared_ptr<Message>> DecodeOtlpJson(const Message& prototype, std::string json);
+// Faults in the encoding of text are repaired, in place. The message is of the prototype's type.
+absl::StatusOr<std::shared_ptr<Message>> DecodeOtlpJson(const Message& prototype,
+                                                        std::string& json);
 
 }  // namespace errsift

@@ -113,7 +113,7 @@ void SubmitCalls(Tenant& tenant, CallBatch batch, const BatchId& id,
   }
   const absl::Status room = tenant.part<CallsPart>().calls().Admit(contents.tracks);
   if (!room.ok()) return done(room);
-  tenant.Submit(CallsPart::kId, EncodeCalls(contents), id,
+  tenant.Submit(CallsPart::kId, EncodeCalls(contents), {&id, 1},
                 [done = std::move(done)](const absl::StatusOr<int>& outcome) {
                   if (!outcome.ok()) return done(outcome.status());
                   if (*outcome != kPastCallLimits) return done(*outcome == kDuplicate);

@@ -25,10 +25,6 @@ absl::Status AddEach(const Items& items, const char* field, int64_t now_ms, Add 
 }
 
 absl::StatusOr<CallBatch> BatchOfCalls(const v1::IngestCallsRequest& request, int64_t now_ms) {
-  // Otherwise every batch after the first would be dropped as its retry.
-  if (!request.producer_id().empty() && !request.has_sequence()) {
-    return absl::InvalidArgumentError("a batch with a producer_id needs a sequence");
-  }
   CallBatch batch;
   const auto add_call = [&](const v1::Call& call, int64_t time_s) {
     return batch.Add({time_s, call.caller(), call.callee(), call.requests(), call.errors(),
@@ -45,10 +41,11 @@ absl::StatusOr<CallBatch> BatchOfCalls(const v1::IngestCallsRequest& request, in
 // On success the call is finished later.
 absl::Status StartIngestCalls(Tenants& tenants, const Call& call) {
   const auto& request = call.request<v1::IngestCallsRequest>();
+  ASSIGN_OR_RETURN(const BatchId id, BatchId::Of(request));
   ASSIGN_OR_RETURN(CallBatch batch, BatchOfCalls(request, tenants.NowMs()));
   ASSIGN_OR_RETURN(const std::shared_ptr<Tenant> tenant, tenants.ForWrite(call.tenant));
   const int64_t count = int64_t{request.calls_size()} + request.business_size();
-  SubmitCalls(*tenant, std::move(batch), {request.producer_id(), request.sequence()},
+  SubmitCalls(*tenant, std::move(batch), id,
               [responder = call.responder, count](const absl::StatusOr<bool>& duplicate) {
                 if (duplicate.ok()) {
                   v1::IngestCallsResponse reply;

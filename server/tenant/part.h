@@ -24,7 +24,7 @@ enum class PartId : uint32_t { kLogs = 1, kCalls = 2, kTriage = 3, kAlerts = 4 }
 // What became of an entry. A part may return a number above 0 of its own: then it changed nothing,
 // and the batch may be sent again under the same sequence.
 inline constexpr int kApplied = 0;
-inline constexpr int kDuplicate = -1;
+inline constexpr int kDuplicate = -1;  // it repeats a batch, and changed nothing
 
 // What the journal says at an entry.
 struct JournalMoment {

@@ -24,24 +24,24 @@ bool Producers::Has(const Key& key, uint64_t sequence) const {
   return found != producers_.end() && found->second.Has(sequence);
 }
 
-bool Producers::MakeRoom(const Key& key, uint64_t sequence, int64_t now_ms) {
+bool Producers::MakeRoom(const Key& key, uint64_t sequence, int64_t now_ms, size_t pending) {
   if (const auto found = producers_.find(key); found != producers_.end()) {
     Producer& producer = found->second;
     if ((sequence > 0 && producer.Has(sequence - 1)) ||
         (sequence < kLastSequence && producer.Has(sequence + 1))) {
       return true;
     }
-    if (producer.runs.size() >= kMaxRunsEach) return false;
+    if (producer.runs.size() + pending >= kMaxRunsEach) return false;
     producer.seen_ms = now_ms;
   }
-  if (runs_ < kMaxRuns) return true;
+  if (runs_ < kMaxRuns) return runs_ + pending < kMaxRuns;
   std::vector<int64_t> times;
   times.reserve(producers_.size());
   for (const auto& entry : producers_) times.push_back(entry.second.seen_ms);
   const auto tenth = times.begin() + times.size() / 10;
   std::nth_element(times.begin(), tenth, times.end());
   ForgetIdleBefore(std::min(*tenth + 1, now_ms - kHourMs));
-  return runs_ < kMaxRuns;
+  return runs_ + pending < kMaxRuns;
 }
 
 void Producers::Add(const Key& key, uint64_t sequence, int64_t now_ms) {

@@ -28,9 +28,9 @@ class Producers {
 
   bool Has(const Key& key, uint64_t sequence) const;
 
-  // Whether Add would stay within the limits. At kMaxRuns it first forgets producers that have been
-  // idle for an hour, longest first.
-  bool MakeRoom(const Key& key, uint64_t sequence, int64_t now_ms);
+  // Whether Add would surely stay within the limits, after `pending` other calls of it. At kMaxRuns
+  // it first forgets producers that have been idle for an hour, longest first.
+  bool MakeRoom(const Key& key, uint64_t sequence, int64_t now_ms, size_t pending = 0);
 
   void Add(const Key& key, uint64_t sequence, int64_t now_ms);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -45,6 +46,18 @@ absl::Status UnknownPart(uint32_t part) {
 }
 
 }  // namespace
+
+absl::StatusOr<BatchId> BatchId::Check(BatchId id, bool has_sequence) {
+  // Otherwise every batch after the first would be dropped as its retry.
+  if (!id.producer.empty() && !has_sequence) {
+    return absl::InvalidArgumentError("a batch with a producer_id needs a sequence");
+  }
+  if (id.producer.size() > kMaxProducerBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("producer_id is over the limit of ", kMaxProducerBytes, " bytes"));
+  }
+  return id;
+}
 
 Tenant::Tenant(std::string name, Parts parts, LoadedSettings own, bool shared)
     : name_(std::move(name)), parts_(std::move(parts)), shared_(shared), own_(std::move(own)) {}
@@ -117,19 +130,19 @@ void Tenant::PublishSettings() {
   });
 }
 
-void Tenant::Submit(PartId part, std::string body, const BatchId& batch, Ledger::Done done) {
+void Tenant::Submit(PartId part, std::string body, std::span<const BatchId> batches,
+                    Ledger::Done done) {
   if (open_ledger_ == nullptr)
     return done(absl::NotFoundError("the tenant " + name_ + " has no data"));
-  if (batch.producer.size() > kMaxProducerBytes) {
-    return done(absl::InvalidArgumentError(
-        absl::StrCat("producer_id is over the limit of ", kMaxProducerBytes, " bytes")));
-  }
   PublishSettings();
   store::v1::Entry entry;
   entry.set_part(static_cast<uint32_t>(part));
   entry.set_body(std::move(body));
-  entry.set_producer_id(batch.producer);
-  entry.set_sequence(batch.sequence);
+  for (const BatchId& batch : batches) {
+    if (batch.producer.empty()) continue;
+    entry.add_producer_ids(batch.producer);
+    entry.add_sequences(batch.sequence);
+  }
   open_ledger_->Submit(entry.SerializeAsString(), [done = std::move(done)](
                                                       absl::StatusOr<int> outcome) {
     if (outcome.ok() && *outcome == kTooManyRuns) {
@@ -141,10 +154,10 @@ void Tenant::Submit(PartId part, std::string body, const BatchId& batch, Ledger:
   });
 }
 
-absl::StatusOr<int> Tenant::Commit(PartId part, std::string body, const BatchId& batch) {
+absl::StatusOr<int> Tenant::Commit(PartId part, std::string body) {
   const auto outcome = std::make_shared<std::promise<absl::StatusOr<int>>>();
   auto later = outcome->get_future();
-  Submit(part, std::move(body), batch,
+  Submit(part, std::move(body), {},
          [outcome](absl::StatusOr<int> result) { outcome->set_value(std::move(result)); });
   return later.get();
 }
@@ -199,14 +212,21 @@ absl::StatusOr<int> Tenant::Apply(int64_t time_ms, std::string_view bytes) {
   if (entry.part() == 0) return kApplied;
   const auto part = parts_.find(static_cast<PartId>(entry.part()));
   if (part == parts_.end()) return UnknownPart(entry.part());
+  return ApplyOnce(entry, *part->second, time_ms);
+}
 
-  const bool numbered = !entry.producer_id().empty();
-  const Producers::Key key(entry.part(), entry.producer_id());
-  if (numbered && producers_.Has(key, entry.sequence())) return kDuplicate;
-  if (numbered && !producers_.MakeRoom(key, entry.sequence(), time_ms)) return kTooManyRuns;
-  ASSIGN_OR_RETURN(const int outcome, part->second->Apply({time_ms, limits_}, entry.body()));
-  if (numbered && outcome == kApplied) producers_.Add(key, entry.sequence(), time_ms);
-  return outcome;
+absl::StatusOr<int> Tenant::ApplyOnce(const store::v1::Entry& entry, Part& part, int64_t time_ms) {
+  std::set<std::pair<Producers::Key, uint64_t>> batches;
+  for (int i = 0; i < entry.producer_ids_size(); ++i) {
+    const Producers::Key key(entry.part(), entry.producer_ids(i));
+    const uint64_t sequence = i < entry.sequences_size() ? entry.sequences(i) : 0;
+    if (producers_.Has(key, sequence) || !batches.emplace(key, sequence).second) return kDuplicate;
+    if (!producers_.MakeRoom(key, sequence, time_ms, /*pending=*/i)) return kTooManyRuns;
+  }
+  ASSIGN_OR_RETURN(const int outcome, part.Apply({time_ms, limits_}, entry.body()));
+  if (outcome != kApplied) return outcome;
+  for (const auto& [key, sequence] : batches) producers_.Add(key, sequence, time_ms);
+  return kApplied;
 }
 
 std::function<std::string()> Tenant::Snapshot() {

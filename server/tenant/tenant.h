@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,13 +21,23 @@
 namespace errsift {
 
 namespace store::v1 {
+class Entry;
 class Settings;
-}
+}  // namespace store::v1
 
 // A sender's name for a batch. With an empty producer, a retry counts again.
 struct BatchId {
   std::string producer;
   uint64_t sequence = 0;
+
+  // From a request that has a `producer_id` and a `sequence`.
+  template <class Request>
+  static absl::StatusOr<BatchId> Of(const Request& request) {
+    return Check({request.producer_id(), request.sequence()}, request.has_sequence());
+  }
+
+ private:
+  static absl::StatusOr<BatchId> Check(BatchId id, bool has_sequence);
 };
 
 // This node's config for a tenant. Among the nodes of a cluster, the latest loaded wins.
@@ -60,10 +71,11 @@ class Tenant : private StateMachine {
   bool exists() const { return exists_; }
 
   // `done` gets kApplied, kDuplicate or the part's own number once the entry is durable and
-  // applied. It may submit, but must not block. UNAVAILABLE is worth a retry.
-  void Submit(PartId part, std::string body, const BatchId& batch, Ledger::Done done);
+  // applied. It may submit, but must not block. UNAVAILABLE is worth a retry. The `batches` that
+  // the body sums up count all or none.
+  void Submit(PartId part, std::string body, std::span<const BatchId> batches, Ledger::Done done);
   // Submits and waits.
-  absl::StatusOr<int> Commit(PartId part, std::string body, const BatchId& batch = {});
+  absl::StatusOr<int> Commit(PartId part, std::string body);
 
   // Returns once every entry that any node has acknowledged is applied here.
   absl::Status CatchUp();
@@ -84,6 +96,7 @@ class Tenant : private StateMachine {
   std::function<std::string()> Snapshot() override;
   absl::Status Restore(std::string_view bytes) override;
 
+  absl::StatusOr<int> ApplyOnce(const store::v1::Entry& entry, Part& part, int64_t time_ms);
   void ApplySettings(const store::v1::Settings& stored);
   void SweepIfDue(int64_t time_ms);
   void PublishSettings();

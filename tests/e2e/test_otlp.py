@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
@@ -212,3 +213,35 @@ def test_a_throttled_sender_is_told_when_to_retry(new_server: NewServer) -> None
     details = dict(caught.value.trailing_metadata())["grpc-status-details-bin"]
     assert b"type.googleapis.com/google.rpc.RetryInfo" in details
     assert server.client.call("ClusterWindow")["totalCount"] == "10000"
+
+
+@pytest.mark.threads
+def test_requests_that_share_a_commit_with_a_repeat_count_once(server: Server) -> None:
+    """A repeat spoils the delta that it is in, so each request there is decoded a second time."""
+    binary = binary_logs(field(1, b"binary failed"))
+    gzipped = {**PROTOBUF, "Content-Encoding": "gzip"}
+    export = server.client.channel.unary_unary(EXPORT_LOGS)
+    senders: list[Callable[[], object]] = [
+        lambda: export(binary, compression=grpc.Compression.Gzip),
+        lambda: fetch(server, "/v1/logs", gzip.compress(binary), gzipped),
+        lambda: fetch(server, "/v1/logs", logs(said("json was refused"))),
+        lambda: fetch(server, "/v1/ingest", gzip.compress(b"text timed out\n")),
+    ]
+    repeat = {"producer_id": "p", "sequence": 0, "lines": ["the disk is full"]}
+    with ThreadPoolExecutor(len(senders)) as pool:
+        sending = pool.map(lambda send: [send() for _ in range(40)], senders)
+        acks = list(server.client.stream("IngestLogs", [repeat] * 3000))
+        list(sending)
+    assert sum(not ack["duplicate"] for ack in acks) == 1
+    assert counts(server.client.call("ClusterWindow")) == {
+        "binary failed": 80,
+        "json was refused": 40,
+        "text timed out": 40,
+        "the disk is full": 1,
+    }
+
+
+def test_colours_in_a_record_do_not_split_its_category(server: Server) -> None:
+    bodies = ["the disk is full", "the \x1b[31mdisk\x1b[0m is full"]
+    fetch(server, "/v1/logs", logs(*(said(body, severityNumber=17) for body in bodies)))
+    assert counts(server.client.call("ClusterWindow")) == {"the disk is full": 2}

@@ -44,11 +44,10 @@ class TableFixture {
   explicit TableFixture(const TableLimits& limits = {}) { table.set_limits(limits); }
 
   store::v1::Delta Collect(std::span<const TestRecord> records, int64_t now_ms) {
-    Collector collector(*rules, extractor_,
-                        {.now_ms = now_ms,
-                         .sample_allowance = 1 << 20,
-                         .know = [this](uint64_t id) { return table.Know(id); }});
-    collector.SetDefaults({.time_ms = now_ms, .order = ++batches_});
+    Collector collector(*rules,
+                        {.now_ms = now_ms, .know = [this](uint64_t id) { return table.Know(id); }});
+    collector.AllowSamples(1 << 20);
+    collector.Begin(extractor_, {.time_ms = now_ms, .order = ++batches_});
     for (const TestRecord& record : records) {
       const std::string padded = record.message + std::string(kPadding, ' ');
       collector.Add({.time_ms = record.time_ms,

@@ -61,7 +61,8 @@ class NotingExchange final : public HttpExchange {
   void Serve(std::string body, std::shared_ptr<HttpReply> reply) override {
     served_.push_back(path_ + " " + body);
     const std::string_view pieces[] = {body};
-    absl::Status status = codec_.decode(InflateRequest(pieces).value_or(body)).status();
+    std::string inflated = InflateRequest(pieces).value_or(body);
+    absl::Status status = codec_.decode(inflated).status();
     status.Update(codec_.refusal);
     if (!status.ok()) return reply->Respond(JsonErrorResponse(status));
     reply->Begin(MakeResponse(200, kJsonType, path_));

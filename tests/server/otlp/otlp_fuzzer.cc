@@ -56,8 +56,9 @@ void CheckRequest(const otlp_trace::ExportTraceServiceRequest& request) {
 template <class Request>
 void DecodeAndCheck(std::string_view body) {
   const Request& prototype = Request::default_instance();
-  for (const auto& request : {DecodeOtlpJson(prototype, std::string(body)),
-                              DecodeRequest({.prototype = &prototype}, {&body, 1})}) {
+  std::string json(body);
+  for (const auto& request :
+       {DecodeOtlpJson(prototype, json), DecodeRequest({.prototype = &prototype}, {&body, 1})}) {
     if (request.ok()) CheckRequest(static_cast<const Request&>(**request));
   }
 }

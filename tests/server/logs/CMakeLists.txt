@@ -1,0 +1,4 @@
+errsift_test(
+  batch_counter
+  SOURCES batch_counter_test.cc
+  DEPS errsift_logs)
