@@ -24,9 +24,11 @@ add_custom_command(OUTPUT libstdc++.so.6 DEPENDS "${runtime}"
                    COMMAND "${CMAKE_STRIP}" --strip-unneeded -o libstdc++.so.6 "${runtime}")
 add_custom_target(errsift_runtime ALL DEPENDS libstdc++.so.6)
 install(FILES "${PROJECT_BINARY_DIR}/libstdc++.so.6" DESTINATION ${runtime_dir} COMPONENT programs)
-# The second path is for a chroot: $ORIGIN needs /proc.
-set_target_properties(errsift errsiftd
-                      PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_dir};/usr/${runtime_dir}")
+# The second path is for a chroot: $ORIGIN needs /proc. In the build folder CMake would hold their
+# place with empty paths, which load libraries from the current folder.
+set_target_properties(
+  errsift errsiftd PROPERTIES INSTALL_RPATH "$ORIGIN/../${runtime_dir};/usr/${runtime_dir}"
+                              BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS errsift errsiftd COMPONENT programs)
 foreach(program IN ITEMS errsift errsiftd)

@@ -13,7 +13,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from harness import ERRSIFT, Server, cli, cli_json, counts
+from harness import ERRSIFT, ERRSIFTD, Server, cli, cli_json, counts
 
 LINES = [
     "[ERROR][2026-03-01 10:00:01][pay] gateway timed out for order 1041",
@@ -223,6 +223,12 @@ def test_bad_input_gets_one_line(
     (line,) = done.stderr.decode().splitlines()
     assert cause in line
     assert done.stdout == b""
+
+
+@pytest.mark.parametrize("program", [ERRSIFT, ERRSIFTD])
+def test_no_library_is_loaded_from_the_current_folder(program: str, tmp_path: Path) -> None:
+    (tmp_path / "libz.so.1").write_text("not a library")
+    subprocess.run([program, "--version"], cwd=tmp_path, check=True, capture_output=True)
 
 
 def test_a_full_output_is_a_failure(log: Path) -> None:
