@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -93,7 +94,13 @@ absl::Status CountHere(Session& session, const std::vector<std::string>& files,
         return counters[worker].Add(chunk.text, chunk.layout, {session.zone(), chunk.now_ms},
                                     {now_ms, options.service, options.release, chunk.index});
       }));
-  for (ChunkCounter& counter : counters) RETURN_IF_ERROR(counter.Flush());
+  // Redacting the samples takes much of a short run.
+  std::vector<std::future<absl::Status>> flushes;
+  flushes.reserve(counters.size());
+  for (ChunkCounter& counter : counters) {
+    flushes.push_back(std::async(std::launch::async, &ChunkCounter::Flush, &counter));
+  }
+  for (auto& flush : flushes) RETURN_IF_ERROR(flush.get());
   const RecordTotals after = tenant->part<LogsPart>().Stats().totals;
   summary.Add({after.counted - before.counted, after.skipped - before.skipped, 0, 0,
                after.cut - before.cut});
