@@ -36,11 +36,11 @@ if(NOT ERRSIFT_SANITIZE)
   target_link_libraries(errsift_allocator INTERFACE PkgConfig::libtcmalloc_minimal)
 endif()
 
-# Every file must name the same instruction sets: Highway's dispatch is one inline function.
+# Highway as headers only; core/base/simd.h says why.
 # VBMI2 compresses 64 bytes in one instruction. AVX-512 without it gains nothing over AVX2 here, and
 # SSSE3 has no popcount.
 add_library(errsift_highway INTERFACE)
-target_link_libraries(errsift_highway INTERFACE PkgConfig::libhwy)
+target_include_directories(errsift_highway SYSTEM INTERFACE ${libhwy_INCLUDE_DIRS})
 target_compile_definitions(errsift_highway INTERFACE HWY_WANT_AVX3_DL
                                                      "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_SSSE3)")
 

@@ -5,9 +5,9 @@
 
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <numeric>
 
+#include "core/base/simd.h"
 #include "core/extract/characters.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -333,10 +333,6 @@ HWY_AFTER_NAMESPACE();
 namespace errsift {
 namespace {
 
-HWY_EXPORT(ScanOneLine);
-HWY_EXPORT(ScanSeveralLines);
-HWY_EXPORT(IndexJson);
-
 // A scan writes this many zeros after its shape.
 constexpr size_t kShapeSlack = 128;
 
@@ -351,14 +347,6 @@ MessageShape WithHash(const char* begin, const char* end) {
           size <= kShapeSlack ? HashShortShape(begin) + size : XXH3_64bits(begin, size)};
 }
 
-// ERRSIFT_SIMD=avx2 keeps all of the process's Highway code off AVX-512, to measure that path.
-[[maybe_unused]] const bool kTargetsCapped = [] {
-  const char* cap = std::getenv("ERRSIFT_SIMD");
-  if (cap == nullptr || std::string_view(cap) != "avx2") return false;
-  hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
-  return true;
-}();
-
 }  // namespace
 
 void ShapeScanner::MakeRoom(size_t message_bytes) {
@@ -371,7 +359,7 @@ void ShapeScanner::MakeRoom(size_t message_bytes) {
 MessageShape ShapeScanner::ScanPlain(std::string_view message) {
   if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
   several_lines_ = false;
-  const char* end = HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, true, shape_.data(), notes_);
+  const char* end = SIMD_KERNEL(ScanOneLine)(message, true, shape_.data(), notes_);
   return end == nullptr ? MessageShape{} : WithHash(shape_.data(), end);
 }
 
@@ -379,9 +367,8 @@ MessageShape ShapeScanner::Scan(std::string_view message) {
   if (HWY_UNLIKELY(message.size() + kShapeSlack > shape_.size())) MakeRoom(message.size());
   several_lines_ = message.contains('\n');
   char* out = shape_.data();
-  return WithHash(out, several_lines_
-                           ? HWY_DYNAMIC_DISPATCH(ScanSeveralLines)(message, out, notes_)
-                           : HWY_DYNAMIC_DISPATCH(ScanOneLine)(message, false, out, notes_));
+  return WithHash(out, several_lines_ ? SIMD_KERNEL(ScanSeveralLines)(message, out, notes_)
+                                      : SIMD_KERNEL(ScanOneLine)(message, false, out, notes_));
 }
 
 std::string_view ShapeScanner::Value(std::string_view message, size_t ordinal) const {
@@ -411,7 +398,7 @@ void JsonIndex::Build(std::string_view text) {
     prose_.resize(room / 2 + 16);
     braces_.resize(room);
   }
-  counts_ = HWY_DYNAMIC_DISPATCH(IndexJson)(text, keys_.data(), prose_.data(), braces_.data());
+  counts_ = SIMD_KERNEL(IndexJson)(text, keys_.data(), prose_.data(), braces_.data());
 }
 
 }  // namespace errsift

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/base/simd.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/layout/newlines.cc"
 #include "hwy/foreach_target.h"
@@ -49,10 +51,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace errsift {
 
-HWY_EXPORT(FindNewlinesKernel);
-
 NewlineCount FindNewlines(const char* text, size_t from, size_t to, uint32_t* out) {
-  return HWY_DYNAMIC_DISPATCH(FindNewlinesKernel)(text, from, to, out);
+  return SIMD_KERNEL(FindNewlinesKernel)(text, from, to, out);
 }
 
 }  // namespace errsift

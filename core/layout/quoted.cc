@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/base/simd.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/layout/quoted.cc"
 #include "hwy/foreach_target.h"
@@ -96,15 +98,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace errsift {
 
-HWY_EXPORT(FindClosingQuoteKernel);
-HWY_EXPORT(UnescapeSimplyKernel);
-
 size_t FindClosingQuote(std::string_view text, char escape) {
-  return HWY_DYNAMIC_DISPATCH(FindClosingQuoteKernel)(text.data(), text.size(), escape);
+  return SIMD_KERNEL(FindClosingQuoteKernel)(text.data(), text.size(), escape);
 }
 
 char* UnescapeSimply(std::string_view text, char escape, char* out) {
-  return HWY_DYNAMIC_DISPATCH(UnescapeSimplyKernel)(text.data(), text.size(), escape, out);
+  return SIMD_KERNEL(UnescapeSimplyKernel)(text.data(), text.size(), escape, out);
 }
 
 }  // namespace errsift

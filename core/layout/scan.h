@@ -68,7 +68,7 @@ inline const char* SkipDigits(const char* p) {
   return count < 8 ? p + count : SkipAll<IsDigit>(p + 8);
 }
 
-// Headers are too short to repay a call through Highway's dispatch, so they are scanned inline,
+// Headers are too short to repay a call to a Highway kernel, so they are scanned inline,
 // with the 16-byte vectors that every processor has.
 using Bytes16 = signed char __attribute__((vector_size(16)));
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "core/base/simd.h"
 #include "core/base/text.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,64 +21,50 @@ HWY_BEFORE_NAMESPACE();
 namespace errsift::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Calls `check` with each offset where a probe may start and its bucket, until it returns false.
-// Returns the offset from which it has not looked, which leaves fewer than kProbeBytes.
-size_t ScanForProbes(const std::vector<LiteralFinder::Tables>& all_tables, std::string_view text,
-                     absl::FunctionRef<bool(size_t, size_t)> check) {
+// Looks from `from` on, and stops after the first block in which a probe may start. It looks at no
+// offset that has fewer than kProbeBytes from it, unless the text is shorter than a block.
+void ScanForProbes(const LiteralFinder::Tables& tables, std::string_view text, size_t from,
+                   LiteralFinder::Block& block) {
 #if HWY_TARGET == HWY_SCALAR
-  for (size_t at = 0; at < text.size(); ++at) {
-    for (size_t bucket = 0; bucket < all_tables.size() * 8; ++bucket) {
-      if (!check(at, bucket)) return text.size();
-    }
-  }
-  return text.size();
+  (void)tables;
+  block = {.begin = from,
+           .end = from + 1,
+           .hits = 1,
+           .is_last = from + 1 >= text.size(),
+           .buckets = {0xff}};
 #else
   constexpr size_t kProbeBytes = LiteralFinder::kProbeBytes;
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-  const auto check_each = [&](size_t at, const LiteralFinder::Tables& tables, unsigned buckets) {
-    for (; buckets != 0; buckets &= buckets - 1) {
-      if (!check(at, (&tables - all_tables.data()) * 8 + std::countr_zero(buckets))) return false;
-    }
-    return true;
-  };
-  size_t done = 0;
-  constexpr size_t kMaxLanes = 64;
-  const hn::CappedTag<uint8_t, kMaxLanes> d;
+  const hn::CappedTag<uint8_t, LiteralFinder::kMaxLanes> d;
   const size_t lanes = hn::Lanes(d);
   const size_t block_bytes = lanes + kProbeBytes - 1;
-  uint8_t padded[kMaxLanes + kProbeBytes];
-  if (text.size() < block_bytes) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  uint8_t padded[LiteralFinder::kMaxLanes + kProbeBytes];
+  if (HWY_UNLIKELY(text.size() < block_bytes)) {
     std::memset(padded, 0, sizeof padded);
     std::copy(text.begin(), text.end(), padded);
     bytes = padded;
   }
   // The last block overlaps the one before it, so that nothing is read past the text.
-  for (const size_t last = std::max(text.size(), block_bytes) - block_bytes; done < last + lanes;) {
-    const size_t at = std::min(done, last);
-    for (const LiteralFinder::Tables& tables : all_tables) {
-      const auto allowing = [&](size_t i) HWY_ATTR {
-        const auto v = hn::LoadU(d, bytes + at + i);
-        return hn::TableLookupBytes(hn::LoadDup128(d, tables.low[i]), v & hn::Set(d, 15)) &
-               hn::TableLookupBytes(hn::LoadDup128(d, tables.high[i]), hn::ShiftRight<4>(v));
-      };
-      static_assert(kProbeBytes == 4);
-      const auto buckets = allowing(0) & allowing(1) & allowing(2) & allowing(3);
-      const auto hit = buckets != hn::Zero(d);
-      if (HWY_LIKELY(hn::AllFalse(d, hit))) continue;
-      uint8_t lane_buckets[kMaxLanes];
-      uint64_t hits = 0;
-      hn::StoreU(buckets, d, lane_buckets);
-      hn::StoreMaskBits(d, hit, reinterpret_cast<uint8_t*>(&hits));
-      for (hits &= ~uint64_t{0} << (done - at); hits != 0; hits &= hits - 1) {
-        const size_t lane = std::countr_zero(hits);
-        if (at + lane < text.size() && !check_each(at + lane, tables, lane_buckets[lane])) {
-          return text.size();
-        }
-      }
-    }
-    done = at + lanes;
+  const size_t last = std::max(text.size(), block_bytes) - block_bytes;
+  for (;; from += lanes) {
+    const size_t at = std::min(from, last);
+    const auto allowing = [&](size_t i) HWY_ATTR {
+      const auto v = hn::LoadU(d, bytes + at + i);
+      return hn::TableLookupBytes(hn::LoadDup128(d, tables.low[i]), v & hn::Set(d, 15)) &
+             hn::TableLookupBytes(hn::LoadDup128(d, tables.high[i]), hn::ShiftRight<4>(v));
+    };
+    static_assert(kProbeBytes == 4);
+    const auto buckets = allowing(0) & allowing(1) & allowing(2) & allowing(3);
+    uint64_t hits = 0;
+    hn::StoreMaskBits(d, buckets != hn::Zero(d), reinterpret_cast<uint8_t*>(&hits));
+    if (hits == 0 && at < last) continue;
+    hn::StoreU(buckets, d, block.buckets);
+    block.begin = at;
+    block.end = at + lanes;
+    block.hits = hits & ~uint64_t{0} << (from - at);
+    block.is_last = at == last;
+    return;
   }
-  return done;
 #endif
 }
 
@@ -87,8 +74,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace errsift {
 namespace {
-
-HWY_EXPORT(ScanForProbes);
 
 // More make false alarms dominate: 80 keywords in one set of tables ran at 0.1 GB/s.
 constexpr size_t kProbesPerTables = 16;
@@ -138,8 +123,8 @@ LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std:
     const size_t bucket = rank * buckets_.size() / probes.size();
     if (size < kProbeBytes) {
       short_buckets_ = bucket + 1;
-      starts_short_literal_.set(static_cast<uint8_t>(probe[0]));
-      starts_short_literal_.set(static_cast<uint8_t>(absl::ascii_toupper(probe[0])));
+      starts_short_literal_[static_cast<uint8_t>(probe[0])] = true;
+      starts_short_literal_[static_cast<uint8_t>(absl::ascii_toupper(probe[0]))] = true;
     }
     const auto mask = static_cast<uint32_t>((uint64_t{1} << 8 * size) - 1);
     buckets_[bucket].push_back({FoldedWord(probe) & mask, mask, literal,
@@ -160,26 +145,38 @@ LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std:
 }
 
 void LiteralFinder::Find(std::string_view text, Visitor visit) const {
-  if (literals_.empty()) return;
-  const auto check = [&](size_t at, size_t bucket) {
-    const uint32_t word = FoldedWord(text.substr(at));
-    for (const Probe& probe : buckets_[bucket]) {
-      if ((word & probe.mask) != probe.bytes || at < probe.offset) continue;
-      const size_t start = at - probe.offset;
-      if (absl::StartsWithIgnoreCase(ToAbsl(text.substr(start)), literals_[probe.literal]) &&
-          !visit(probe.literal, start)) {
-        return false;
+  size_t scanned = text.size();
+  for (size_t table = 0; table < tables_.size(); ++table) {
+    Block block;
+    scanned = 0;
+    do {
+      SIMD_KERNEL(ScanForProbes)(tables_[table], text, scanned, block);
+      for (; block.hits != 0; block.hits &= block.hits - 1) {
+        const size_t lane = std::countr_zero(block.hits);
+        for (unsigned left = block.buckets[lane]; left != 0; left &= left - 1) {
+          if (!Check(text, block.begin + lane, table * 8 + std::countr_zero(left), visit)) return;
+        }
       }
-    }
-    return true;
-  };
-  for (size_t at = HWY_DYNAMIC_DISPATCH(ScanForProbes)(tables_, text, check); at < text.size();
-       ++at) {
+      scanned = block.end;
+    } while (!block.is_last);
+  }
+  for (size_t at = scanned; at < text.size(); ++at) {
     if (!starts_short_literal_[static_cast<uint8_t>(text[at])]) continue;
     for (size_t bucket = 0; bucket < short_buckets_; ++bucket) {
-      if (!check(at, bucket)) return;
+      if (!Check(text, at, bucket, visit)) return;
     }
   }
+}
+
+bool LiteralFinder::Check(std::string_view text, size_t at, size_t bucket, Visitor visit) const {
+  if (at >= text.size()) return true;
+  const uint32_t word = FoldedWord(text.substr(at));
+  return std::ranges::all_of(buckets_[bucket], [&](const Probe& probe) {
+    if ((word & probe.mask) != probe.bytes || at < probe.offset) return true;
+    const size_t start = at - probe.offset;
+    return !absl::StartsWithIgnoreCase(ToAbsl(text.substr(start)), literals_[probe.literal]) ||
+           visit(probe.literal, start);
+  });
 }
 
 bool LiteralFinder::FindsAny(std::string_view text) const {

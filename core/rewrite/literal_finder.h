@@ -2,7 +2,7 @@
 // searching, needs no padding after the text, and threads may share it.
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -33,6 +33,15 @@ class LiteralFinder {
     alignas(16) uint8_t low[kProbeBytes][16];
     alignas(16) uint8_t high[kProbeBytes][16];
   };
+  static constexpr size_t kMaxLanes = 64;
+  // One vector's worth of offsets in a text.
+  struct Block {
+    size_t begin;
+    size_t end;
+    uint64_t hits;  // a bit for each offset where a probe may start
+    bool is_last;
+    uint8_t buckets[kMaxLanes];  // by offset, a bit for each bucket that such a probe may be in
+  };
 
  private:
   struct Probe {
@@ -42,11 +51,15 @@ class LiteralFinder {
     size_t offset;  // in the literal
   };
 
+  // Visits the bucket's literals whose probe starts at `at`. Returns whether to go on.
+  [[gnu::noinline]] bool Check(std::string_view text, size_t at, size_t bucket,
+                               Visitor visit) const;
+
   std::vector<std::string> literals_;
   std::vector<std::vector<Probe>> buckets_;
   std::vector<Tables> tables_;
   // Only a literal shorter than a probe can start in a text's last bytes. Those come first.
-  std::bitset<256> starts_short_literal_;
+  std::array<bool, 256> starts_short_literal_{};
   size_t short_buckets_ = 0;
 };
 

@@ -110,10 +110,9 @@ uint64_t Rewriter::Candidates(std::string_view text) const {
   return candidates;
 }
 
-bool Rewriter::Run(std::string_view text, std::string& buffer,
+bool Rewriter::Run(std::string_view text, uint64_t candidates, std::string& buffer,
                    absl::FunctionRef<void(size_t)> on_match) const {
   bool matched = false;
-  uint64_t candidates = Candidates(text);
   for (size_t i = 0; i < compiled_.size() && candidates != 0; ++i) {
     if ((candidates & RuleBit(i)) == 0 || !compiled_[i].Matches(text)) continue;
     if (!std::exchange(matched, true)) buffer.assign(text);
@@ -127,8 +126,9 @@ bool Rewriter::Run(std::string_view text, std::string& buffer,
 
 std::string_view Rewriter::Apply(std::string_view text, std::string& buffer,
                                  std::vector<size_t>* fired) const {
-  if (rules_.empty()) return text;
-  const bool matched = Run(text, buffer, [&](size_t rule) {
+  const uint64_t candidates = Candidates(text);
+  if (candidates == 0) return text;
+  const bool matched = Run(text, candidates, buffer, [&](size_t rule) {
     if (fired != nullptr) fired->push_back(rule);
   });
   if (!matched) return text;
@@ -139,7 +139,8 @@ std::string_view Rewriter::Apply(std::string_view text, std::string& buffer,
 std::vector<RewriteStep> Rewriter::Explain(std::string_view text) const {
   std::vector<RewriteStep> steps;
   std::string buffer;
-  Run(text, buffer, [&](size_t rule) { steps.push_back({rules_[rule].name, buffer}); });
+  Run(text, Candidates(text), buffer,
+      [&](size_t rule) { steps.push_back({rules_[rule].name, buffer}); });
   return steps;
 }
 

@@ -62,8 +62,8 @@ class Rewriter {
   // Bit (i % 64) is clear if rule i cannot match.
   uint64_t Candidates(std::string_view text) const;
   // Calls `on_match` after each rule that matched has left its result in `buffer`.
-  bool Run(std::string_view text, std::string& buffer,
-           absl::FunctionRef<void(size_t)> on_match) const;
+  [[gnu::noinline]] bool Run(std::string_view text, uint64_t candidates, std::string& buffer,
+                             absl::FunctionRef<void(size_t)> on_match) const;
 
   std::vector<RewriteRule> rules_;
   std::vector<Compiled> compiled_;

@@ -8,7 +8,7 @@
 
 #include "core/base/record.h"
 #include "core/extract/characters.h"
-#include "hwy/targets.h"
+#include "tests/core/each_simd.h"
 
 namespace errsift {
 namespace {
@@ -89,12 +89,9 @@ std::string RandomPaddedText(std::mt19937& random) {
   return text;
 }
 
-class EachTarget : public testing::TestWithParam<int64_t> {
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+using ShapeScan = EachSimd;
 
-TEST_P(EachTarget, ShapeEqualsTheReference) {
+TEST_P(ShapeScan, ShapeEqualsTheReference) {
   std::mt19937 random(1);
   ShapeScanner scanner;
   ShapeScanner other;
@@ -118,7 +115,7 @@ TEST_P(EachTarget, ShapeEqualsTheReference) {
   }
 }
 
-TEST_P(EachTarget, JsonIndexEqualsTheReference) {
+TEST_P(ShapeScan, JsonIndexEqualsTheReference) {
   std::mt19937 random(2);
   const auto copy = [](std::span<const uint32_t> list) {
     return std::vector(list.begin(), list.end());
@@ -135,15 +132,7 @@ TEST_P(EachTarget, JsonIndexEqualsTheReference) {
   }
 }
 
-// Each target that this CPU has, with the ones below it for code that was not built for it.
-std::vector<int64_t> TargetsFromEachDown() {
-  std::vector<int64_t> sets;
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1)
-    sets.push_back(targets);
-  return sets;
-}
-
-INSTANTIATE_TEST_SUITE_P(Simd, EachTarget, testing::ValuesIn(TargetsFromEachDown()));
+INSTANTIATE_TEST_SUITE_P(Simd, ShapeScan, EachSimd::All());
 
 }  // namespace
 }  // namespace errsift

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "gtest/gtest.h"
-#include "hwy/targets.h"
+#include "tests/core/each_simd.h"
 #include "tests/core/layout/reading.h"
 
 namespace errsift {
@@ -35,34 +35,32 @@ std::optional<std::string> UnescapeByBytes(std::string_view text, char escape) {
   return out;
 }
 
-TEST(QuotedText, IsReadAsByteByByteWithEveryInstructionSet) {
+using QuotedText = EachSimd;
+
+TEST_P(QuotedText, IsReadAsByteByByte) {
   std::mt19937 random(7733);
-  const int64_t supported = hwy::SupportedTargets();
-  for (const int64_t target : {HWY_AVX3_DL, HWY_AVX2, HWY_SSE4, HWY_STATIC_TARGET}) {
-    if ((supported & target) == 0) continue;
-    hwy::SetSupportedTargetsForTest(target);
-    for (int round = 0; round < 2000; ++round) {
-      const char escape = round % 2 == 0 ? '"' : '\\';
-      std::string text;
-      for (size_t left = random() % 120; left > 0; --left) {
-        if (random() % 100 == 0) text += "\"\\"[random() % 2];
-        if (random() % 2 == 0) {
-          text += "an t"[random() % 4];
-        } else {
-          text.append({escape, escape == '"' ? '"' : "\"\\\\/ntr"[random() % 7]});
-        }
+  for (int round = 0; round < 2000; ++round) {
+    const char escape = round % 2 == 0 ? '"' : '\\';
+    std::string text;
+    for (size_t left = random() % 120; left > 0; --left) {
+      if (random() % 100 == 0) text += "\"\\"[random() % 2];
+      if (random() % 2 == 0) {
+        text += "an t"[random() % 4];
+      } else {
+        text.append({escape, escape == '"' ? '"' : "\"\\\\/ntr"[random() % 7]});
       }
-      const PaddedText padded(text);
-      ASSERT_EQ(FindClosingQuote(padded.view(), escape), ClosingQuoteByBytes(text, escape)) << text;
-      std::vector<char> out(text.size() + 2 * kPadding);
-      char* const end = UnescapeSimply(padded.view(), escape, out.data());
-      ASSERT_EQ(end == nullptr ? std::nullopt : std::optional(std::string(out.data(), end)),
-                UnescapeByBytes(text, escape))
-          << text;
     }
+    const PaddedText padded(text);
+    ASSERT_EQ(FindClosingQuote(padded.view(), escape), ClosingQuoteByBytes(text, escape)) << text;
+    std::vector<char> out(text.size() + 2 * kPadding);
+    char* const end = UnescapeSimply(padded.view(), escape, out.data());
+    ASSERT_EQ(end == nullptr ? std::nullopt : std::optional(std::string(out.data(), end)),
+              UnescapeByBytes(text, escape))
+        << text;
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
+
+INSTANTIATE_TEST_SUITE_P(Simd, QuotedText, EachSimd::All());
 
 }  // namespace
 }  // namespace errsift
