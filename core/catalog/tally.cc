@@ -1,6 +1,7 @@
 #include "core/catalog/tally.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace errsift {
 namespace {
@@ -51,10 +52,20 @@ void Tally::Add(const Tally& other) {
 
 std::vector<Tally> TallySeries(const TableSnapshot& table, MinuteSpan span) {
   std::vector<Tally> tallies(table.series.size());
-  for (const Bucket& shared : BucketsIn(table, span)) {
+  const std::span<const Bucket> buckets = BucketsIn(table, span);
+  for (size_t place = 0; place < buckets.size(); ++place) {
+    PrefetchAfter(buckets, place);
     // A local copy, which the compiler can see that no tally overwrites.
-    const Bucket bucket{shared.start_minute, shared.tier};
-    for (const Cell cell : *shared.cells) tallies[cell.series].Add(TallyOf(bucket, cell));
+    const Bucket bucket{buckets[place].start_minute, buckets[place].tier};
+    const int64_t start_ms = bucket.TimeMs(0);
+    for (const Cell cell : *buckets[place].cells) {
+      Tally& tally = tallies[cell.series];
+      tally.count += cell.count;
+      tally.last_ms = std::max(tally.last_ms, bucket.TimeMs(cell.last));
+      if (start_ms < tally.first_ms) [[unlikely]] {
+        tally.first_ms = std::min(tally.first_ms, bucket.TimeMs(cell.first));
+      }
+    }
   }
   return tallies;
 }
@@ -87,12 +98,20 @@ BinLayout ChooseBins(const TableSnapshot& table, MinuteSpan span, size_t most) {
 std::vector<uint64_t> TallyBins(const TableSnapshot& table, MinuteSpan span, const BinLayout& bins,
                                 std::span<const uint32_t> row_of_series, size_t rows) {
   std::vector<uint64_t> counts(rows * bins.count);
-  const size_t width = bins.count;
-  for (const Bucket& bucket : BucketsIn(table, span)) {
-    const size_t bin = (bucket.start_minute - bins.start_minute) / bins.step_minutes;
-    for (const Cell cell : *bucket.cells) {
-      const size_t row = row_of_series[cell.series];
-      if (row < rows) counts[row * width + bin] += cell.count;
+  // One bin's counts side by side fit the cache. The last is for the rows left out.
+  std::vector<uint64_t> column(rows + 1);
+  const std::span<const Bucket> buckets = BucketsIn(table, span);
+  size_t place = 0;
+  for (size_t bin = 0; bin < bins.count; ++bin) {
+    const int64_t end = bins.start_minute + static_cast<int64_t>(bin + 1) * bins.step_minutes;
+    for (; place < buckets.size() && buckets[place].start_minute < end; ++place) {
+      PrefetchAfter(buckets, place);
+      for (const Cell cell : *buckets[place].cells) {
+        column[std::min<size_t>(row_of_series[cell.series], rows)] += cell.count;
+      }
+    }
+    for (size_t row = 0; row < rows; ++row) {
+      counts[row * bins.count + bin] = std::exchange(column[row], 0);
     }
   }
   return counts;

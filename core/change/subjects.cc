@@ -99,6 +99,7 @@ SeriesCells::SeriesCells(std::span<const Bucket> buckets, const std::vector<bool
   const SeriesPicker picker(wanted);
   std::deque<std::pair<uint32_t, Entry>> picked;  // a vector would copy megabytes as it grows
   for (uint32_t place = 0; place < buckets.size(); ++place) {
+    PrefetchAfter(buckets, place);
     picker.ForEachIn(buckets[place], [&](const Cell& cell) {
       ++begin_[cell.series];
       picked.emplace_back(cell.series,

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,17 @@ struct Bucket {
     return std::max(kFirstTimeMs, start_minute * kMinuteMs + ticks * kTiers[tier].tick_ms);
   }
 };
+
+// For a scan that is at this place. Each bucket's cells lie apart, so it would wait at each start.
+inline void PrefetchAfter(std::span<const Bucket> buckets, size_t place) {
+  constexpr size_t kCellsPerLine = 4;
+  if (place + 2 >= buckets.size()) return;
+  __builtin_prefetch(buckets[place + 2].cells.get());
+  const std::vector<Cell>& next = *buckets[place + 1].cells;
+  for (size_t i = 0; i < std::min<size_t>(next.size(), 64); i += kCellsPerLine) {
+    __builtin_prefetch(&next[i]);
+  }
+}
 
 // A template that was folded or linked into another.
 struct Alias {
