@@ -52,10 +52,19 @@ def interface_row(bench: Bench, content: str, mode: str, batch: int, streams: in
     # Whole batches only, since the client repeats the ones it prepared.
     records = max(1, (source.records or 0) // batch) * batch
     flags = ["--content", content, "--batch", batch, "--streams", streams, "--records", records]
-    with bench.server() as server:
-        sent = run(bench.load(server, mode, *flags, "--seconds", min(1.0, 4 * bench.scale))).json()
-        cpu_seconds, peak_mib = server.cpu_seconds(), server.peak_mib()
-        expect_count(bench.ask(server).json()["totalCount"], sent["records"])
+    flags += ["--seconds", min(1.0, 4 * bench.scale)]
+
+    def send() -> tuple[dict[str, float], float, float]:
+        with bench.server() as server:
+            sent = run(bench.load(server, mode, *flags)).json()
+            cpu_seconds, peak_mib = server.cpu_seconds(), server.peak_mib()
+            expect_count(bench.ask(server).json()["totalCount"], sent["records"])
+        return sent, cpu_seconds, peak_mib
+
+    # The fastest of two, as a file's time is for runs of this length.
+    sent, cpu_seconds, peak_mib = max(
+        send(), send(), key=lambda each: each[0]["bytes"] / each[0]["seconds"]
+    )
     row = Row(f"{mode}, {batch:,} {content} × {streams}")
     row.speed(
         sent["bytes"] / sent["seconds"], bench.peer_speed(source), 2 if batch >= 100 else None
@@ -77,6 +86,7 @@ def requests(bench: Bench) -> Iterator[Row]:
     """OTLP and HTTP: records a request × connections, each waiting for its answer"""
     for mode in ("otlp", "otlp-http", "http"):
         for content, batch, streams in (
+            ("short", 1, 64),
             ("short", 100, 64),
             ("short", 10_000, 4),
             ("long", 100, 16),
