@@ -68,8 +68,7 @@ bool IsMostlyText(std::string_view head) {
   size_t controls = 0;
   for (size_t i = 0; i < head.size(); ++i) {
     const char c = head[i];
-    if (static_cast<uint8_t>(c) >= ' ' && c != '\x7f') [[likely]]
-      continue;
+    if (static_cast<uint8_t>(c) >= ' ' && c != '\x7f') continue;
     const bool in_run = c == '\0' && (i == 0 || head[i - 1] == '\0');
     controls += !absl::ascii_isspace(c) && c != '\x1b' && !in_run;
   }

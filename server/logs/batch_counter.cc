@@ -82,7 +82,7 @@ void BatchCounter::Count(BatchJob job) {
   {
     const absl::MutexLock lock(&mutex_);
     allowance = TakeSampleAllowance(job);
-    if (!open_.empty()) {
+    if (!open_.empty() && job.bytes < kSharedTextBytes) {
       delta = std::move(open_.back());
       open_.pop_back();
     }
@@ -139,13 +139,23 @@ void BatchCounter::OnCommitted(SharedDelta& delta, const absl::StatusOr<int>& ou
       job.done(outcome.status());
     }
   }
-  std::vector<Delta> due;
   {
     const absl::MutexLock lock(&mutex_);
     --commits_;
-    due.swap(open_);
+    due_.append_range(std::exchange(open_, {}));
+    // A journal in memory commits within Submit, so under load the calls would nest without end.
+    if (std::exchange(submitting_due_, true)) return;
   }
-  for (const Delta& open : due) Submit(open);
+  while (const Delta due = TakeDue()) Submit(due);
+}
+
+BatchCounter::Delta BatchCounter::TakeDue() {
+  const absl::MutexLock lock(&mutex_);
+  submitting_due_ = !due_.empty();
+  if (due_.empty()) return nullptr;
+  Delta delta = std::move(due_.front());
+  due_.pop_front();
+  return delta;
 }
 
 size_t BatchCounter::TakeSampleAllowance(const BatchJob& job) {

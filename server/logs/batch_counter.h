@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -45,14 +46,17 @@ class BatchCounter {
   void CountAlone(BatchJob job, bool spell_out);
   void Submit(const Delta& delta);
   void OnCommitted(SharedDelta& delta, const absl::StatusOr<int>& outcome);
+  Delta TakeDue();
 
   // How many bytes of optional samples the batch may put in the journal.
   size_t TakeSampleAllowance(const BatchJob& job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   absl::Mutex mutex_;
   size_t commits_ ABSL_GUARDED_BY(mutex_) = 0;  // under way
-  // Deltas with room for more. The end of any commit submits them.
+  // Deltas with room for more. The end of any commit makes them due, and one thread submits those.
   std::vector<Delta> open_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Delta> due_ ABSL_GUARDED_BY(mutex_);
+  bool submitting_due_ ABSL_GUARDED_BY(mutex_) = false;
   size_t allowance_ ABSL_GUARDED_BY(mutex_) = 0;
   int64_t allowance_ms_ ABSL_GUARDED_BY(mutex_) = 0;
 };

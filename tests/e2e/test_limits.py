@@ -53,6 +53,14 @@ def test_compressed_requests_are_read_up_to_the_same_limit(
         )
 
 
+def test_a_stray_byte_is_found_at_any_place_in_a_line(server: Server) -> None:
+    for size in (1, 7, 8, 9, 21):
+        for place in range(size):
+            line = b"a" * place + b"\x80" + b"a" * (size - place - 1)
+            with pytest.raises(grpc.RpcError, match="not UTF-8"):
+                list(server.client.raw("IngestLogs", [bytes([0x12, size]) + line]))
+
+
 @pytest.mark.parametrize(
     ("sent", "cause"),
     [(b"\x12\x02\xff\xfe", "not UTF-8"), (b"\x12\x00" * 1_100_000, "1000000 entries")],

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "server/logs/logs_part.h"
@@ -44,11 +45,14 @@ class SteppedJournal final : public Journal {
     while (Commit() > 0) continue;
   }
 
+  bool commits_at_once = false;
+
  private:
   struct SteppedLedger final : Ledger {
     explicit SteppedLedger(SteppedJournal& journal) : journal(journal) {}
     void Submit(std::string entry, Done done) override {
       journal.waiting_.emplace_back(std::move(entry), std::move(done));
+      if (journal.commits_at_once) journal.Commit();
     }
     absl::Status CatchUp() override { return absl::OkStatus(); }
     SteppedJournal& journal;
@@ -86,7 +90,10 @@ class BatchCounterTest : public testing::Test {
                 .id = std::move(id),
                 .now_ms = kNowMs,
                 .read = read,
-                .done = [&answer](Answer outcome) { answer = std::move(outcome); }});
+                .done = [this, &answer](Answer outcome) {
+                  answer = std::move(outcome);
+                  after_answer_();
+                }});
     return answer;
   }
 
@@ -95,6 +102,7 @@ class BatchCounterTest : public testing::Test {
   SteppedJournal journal_;
   std::shared_ptr<Tenant> tenant_;
   std::deque<Answer> answers_;
+  std::function<void()> after_answer_ = [] {};
 };
 
 TEST_F(BatchCounterTest, BatchesThatWaitShareAnEntryAndKeepTheirOwnCounts) {
@@ -154,6 +162,19 @@ TEST_F(BatchCounterTest, CountsEachBatchOnceWhateverIsRepeatedOrFails) {
   }
   EXPECT_GT(times_fresh.size(), 1000U);
   EXPECT_EQ(Counted(), expected);
+}
+
+TEST_F(BatchCounterTest, AJournalThatCommitsAtOnceDoesNotDeepenTheStack) {
+  journal_.commits_at_once = true;
+  // Each batch comes during the commit of the one before, as from another thread.
+  std::set<void*> depths;
+  after_answer_ = [&] {
+    depths.insert(__builtin_frame_address(0));
+    if (answers_.size() < 100) Send({}, 1);
+  };
+  Send({}, 1);
+  EXPECT_EQ(Counted(), 100U);
+  EXPECT_LE(depths.size(), 2U);
 }
 
 }  // namespace
