@@ -6,8 +6,8 @@ set(out "${CMAKE_CURRENT_BINARY_DIR}")
 add_custom_command(
   OUTPUT "${out}/packages.stamp"
   COMMAND "${CMAKE_COMMAND}" -E copy "${here}/package.json" "${here}/package-lock.json" .
-  COMMAND "${NPM}" ci --engine-strict --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund
-          --no-update-notifier --loglevel=error
+  COMMAND "${NPM}" ci --engine-strict --omit=dev --ignore-scripts --prefer-offline --no-audit
+          --no-fund --no-update-notifier --loglevel=error
   COMMAND "${CMAKE_COMMAND}" -E touch packages.stamp
   DEPENDS package.json package-lock.json
   COMMENT "Installing the portal's packages"
