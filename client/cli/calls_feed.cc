@@ -20,8 +20,7 @@ struct CallsFile {
 
 absl::StatusOr<std::vector<CallsFile>> LoadCallsFiles(const Session& session,
                                                       const std::vector<std::string>& paths) {
-  const InputOptions input{
-      .layout = "plain", .encoding = session.flags().encoding, .in_order = true};
+  const InputOptions input{.layout = "plain", .encoding = session.flags().encoding, .threads = 1};
   std::vector<CallsFile> files;
   for (const std::string& path : paths) {
     const size_t before = files.size();

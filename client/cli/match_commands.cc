@@ -31,20 +31,26 @@ struct MatchRun {
   }
 
   // Prints what `render` makes of each chunk and its records' category ids, in input order.
+  // Several threads call it at once.
   using Ids = google::protobuf::RepeatedPtrField<std::string>;
   absl::Status PrintMatches(
       absl::FunctionRef<absl::StatusOr<std::string>(const InputChunk&, const Ids&)> render) const {
-    InputOptions input = InputOptionsOf(*session);
-    input.in_order = true;
-    v1::MatchLogsRequest request;
-    return ForEachChunk(files, session->layouts(), input, [&](int, const InputChunk& chunk) {
+    const InputOptions input = InputOptionsOf(*session);
+    std::vector<v1::MatchLogsRequest> requests(input.threads);
+    std::vector<std::string> texts(input.threads);
+    const auto match = [&](int worker, const InputChunk& chunk) -> absl::Status {
+      v1::MatchLogsRequest& request = requests[worker];
       request.set_chunk(chunk.text.data(), chunk.text.size());
       request.set_layout(chunk.layout.data(), chunk.layout.size());
       ASSIGN_OR_RETURN(const auto reply, session->Ask<v1::MatchLogsResponse>("MatchLogs", request));
-      ASSIGN_OR_RETURN(const std::string text, render(chunk, reply.category_ids()));
-      Print(text);
+      ASSIGN_OR_RETURN(texts[worker], render(chunk, reply.category_ids()));
       return absl::OkStatus();
-    });
+    };
+    const auto print = [&](int worker, const InputChunk&) {
+      Print(texts[worker]);
+      return absl::OkStatus();
+    };
+    return ForEachChunk(files, session->layouts(), input, match, print);
   }
 
   std::unique_ptr<Session> session;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -41,8 +42,9 @@ class Session {
   absl::StatusOr<Reply> Ask(std::string_view method, Message& request) {
     Reply all;
     Reply reply;
+    bool first = true;
     RETURN_IF_ERROR(Call(method, request, reply, [&] {
-      all.MergeFrom(reply);
+      std::exchange(first, false) ? all.Swap(&reply) : all.MergeFrom(reply);
       return absl::OkStatus();
     }));
     return all;

@@ -42,8 +42,12 @@ absl::StatusOr<std::vector<SizedInput>> FindInputs(std::span<const std::string> 
 class InputRun {
  public:
   InputRun(std::vector<SizedInput> inputs, const Layouts& layouts, const InputOptions& options,
-           ChunkSink sink)
-      : inputs_(std::move(inputs)), layouts_(layouts), options_(options), sink_(sink) {
+           ChunkSink sink, std::optional<ChunkSink> in_order)
+      : inputs_(std::move(inputs)),
+        layouts_(layouts),
+        options_(options),
+        sink_(sink),
+        in_order_(in_order) {
     for (const SizedInput& input : inputs_) total_bytes_ += input.size.value_or(0);
     if (!std::ranges::all_of(inputs_, [](auto& input) { return input.size.has_value(); })) {
       total_bytes_ = 0;
@@ -71,10 +75,14 @@ class InputRun {
       if (!found) return absl::OkStatus();
       RETURN_IF_ERROR(NamePath(chunk.path, claimed.Load()));
       chunk.text = claimed.buffer.text();
-      if (options_.in_order) AwaitTurn(chunk.index);
       if (stop_) return absl::OkStatus();
       RETURN_IF_ERROR(sink_(worker, chunk));
-      if (options_.in_order) PassTurn();
+      if (in_order_) {
+        AwaitTurn(chunk.index);
+        if (stop_) return absl::OkStatus();
+        RETURN_IF_ERROR((*in_order_)(worker, chunk));
+        PassTurn();
+      }
       // One huge record must not leave every worker with a buffer of its size.
       if (chunk.text.size() > options_.chunk_bytes + kMaxRecordBytes) claimed.buffer = {};
     }
@@ -128,6 +136,7 @@ class InputRun {
   const Layouts& layouts_;
   const InputOptions& options_;
   const ChunkSink sink_;
+  const std::optional<ChunkSink> in_order_;
   uint64_t total_bytes_ = 0;
   std::atomic<bool> stop_ = false;
 
@@ -145,11 +154,12 @@ class InputRun {
 }  // namespace
 
 absl::Status ForEachChunk(std::span<const std::string> paths, const Layouts& layouts,
-                          const InputOptions& options, ChunkSink sink) {
+                          const InputOptions& options, ChunkSink sink,
+                          std::optional<ChunkSink> in_order) {
   RETURN_IF_ERROR(layouts.Open(options.layout).status());
   RETURN_IF_ERROR(CheckEncoding(options.encoding));
   ASSIGN_OR_RETURN(std::vector<SizedInput> inputs, FindInputs(paths));
-  InputRun run(std::move(inputs), layouts, options, sink);
+  InputRun run(std::move(inputs), layouts, options, sink, in_order);
   {
     std::vector<std::jthread> others;
     for (int worker = 1; worker < options.threads; ++worker) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +20,6 @@ struct InputOptions {
   std::string encoding;  // an ICU name; empty: UTF-8. A byte order mark overrides it.
   int threads = 1;
   size_t chunk_bytes = size_t{1} << 20;  // the usual size of a chunk
-  bool in_order = false;                 // one call at a time, in input order
   // Whether a slow pipe's records are delivered without waiting for a full chunk. A stack trace
   // that stalls for a second then becomes two records, so turn it off if results wait for the end.
   bool flush_on_pause = true;
@@ -42,8 +42,10 @@ using ChunkSink = absl::FunctionRef<absl::Status(int worker, const InputChunk&)>
 
 // `paths` names files, folders or "-". The sink runs on `options.threads` workers at once, each
 // of which sees rising indexes. A missing or unreadable path fails before any chunk. The first
-// error, the sink's included, stops the run and is returned.
+// error, the sink's included, stops the run and is returned. If there is an `in_order`, the worker
+// then gives it the chunk too, one call at a time and in input order.
 absl::Status ForEachChunk(std::span<const std::string> paths, const Layouts& layouts,
-                          const InputOptions& options, ChunkSink sink);
+                          const InputOptions& options, ChunkSink sink,
+                          std::optional<ChunkSink> in_order = std::nullopt);
 
 }  // namespace errsift

@@ -110,6 +110,19 @@ def test_times_with_no_zone_are_the_senders(log: Path, server: Server) -> None:
         assert answer["categories"][0]["firstSeen"] == "2026-03-01T01:00:01Z"
 
 
+@pytest.mark.threads
+def test_label_and_grep_keep_the_order_of_a_file_of_many_chunks(tmp_path: Path) -> None:
+    rng = random.Random(1)
+    kinds = [rng.choice(["the disk is full", "the login was refused"]) for _ in range(4000)]
+    lines = [f"{kind} at {n} {'7' * 1000}" for n, kind in enumerate(kinds)]
+    path = tmp_path / "long.log"
+    path.write_text("\n".join(lines))
+    labels = cli("label", path, "--threads", 3).stdout.decode().split()
+    assert [label == labels[0] for label in labels] == [kind == kinds[0] for kind in kinds]
+    found = cli("grep", labels[0], path, "--threads", 3).stdout.decode().splitlines()
+    assert found == [line for line in lines if line.startswith(kinds[0])]
+
+
 def test_label_grep_and_show_agree_with_cluster(log: Path) -> None:
     big, small = (c["id"] for c in cli_json("cluster", log)["categories"])
     labels = [big, "-", small, big, big]

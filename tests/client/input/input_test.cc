@@ -24,6 +24,8 @@ std::string TracedLog(int records) {
   return text;
 }
 
+absl::Status IgnoreChunk(int /*worker*/, const InputChunk& /*chunk*/) { return absl::OkStatus(); }
+
 TEST(Input, GivesTheSameRecordsForAnyChunkSizeAndThreads) {
   const ScratchFolder folder;
   std::string csv = "level,message\n";
@@ -36,20 +38,23 @@ TEST(Input, GivesTheSameRecordsForAnyChunkSizeAndThreads) {
 
   for (const InputOptions& options : {InputOptions{.threads = 1},
                                       {.threads = 4, .chunk_bytes = 333},
-                                      {.threads = 3, .chunk_bytes = 1000, .in_order = true}}) {
+                                      {.threads = 3, .chunk_bytes = 1000}}) {
     std::mutex mutex;
     std::map<uint64_t, Spelled> chunks;
     const auto keep = [&](int, const InputChunk& chunk) {
       Spelled records;
       ReadInto(*BuiltInLayouts().Open(chunk.layout).value(), chunk.text, records);
       const std::lock_guard lock(mutex);
-      EXPECT_TRUE(!options.in_order || chunks.upper_bound(chunk.index) == chunks.end());
       chunks[chunk.index] = records;
       return absl::OkStatus();
     };
-    ASSERT_EQ(ForEachChunk(paths, BuiltInLayouts(), options, keep), absl::OkStatus());
     Spelled all;
-    for (const auto& [index, records] : chunks) all.append_range(records);
+    const auto join = [&](int, const InputChunk& chunk) {
+      const std::lock_guard lock(mutex);
+      all.append_range(chunks.at(chunk.index));
+      return absl::OkStatus();
+    };
+    ASSERT_EQ(ForEachChunk(paths, BuiltInLayouts(), options, keep, join), absl::OkStatus());
     EXPECT_EQ(all, expected);
   }
 }
@@ -69,8 +74,10 @@ TEST(Input, StopsEveryWorkerAtTheSinksError) {
   const auto refuse = [](int, const InputChunk& chunk) {
     return chunk.index == 2 ? absl::AbortedError("no") : absl::OkStatus();
   };
-  EXPECT_EQ(ForEachChunk(paths, BuiltInLayouts(),
-                         {.threads = 4, .chunk_bytes = 200, .in_order = true}, refuse),
+  const InputOptions options{.threads = 4, .chunk_bytes = 200};
+  EXPECT_EQ(ForEachChunk(paths, BuiltInLayouts(), options, refuse, IgnoreChunk),
+            absl::AbortedError("no"));
+  EXPECT_EQ(ForEachChunk(paths, BuiltInLayouts(), options, IgnoreChunk, refuse),
             absl::AbortedError("no"));
 }
 
@@ -97,7 +104,7 @@ TEST(Input, DeliversWhatASilentPipeHasSent) {
     if (records.size() == 4) close(ends[1]);  // so the input ends only if all was delivered
     return absl::OkStatus();
   };
-  EXPECT_EQ(ForEachChunk(paths, BuiltInLayouts(), {.threads = 2, .in_order = true}, keep),
+  EXPECT_EQ(ForEachChunk(paths, BuiltInLayouts(), {.threads = 2}, IgnoreChunk, keep),
             absl::OkStatus());
   EXPECT_EQ(records, ReadAll(text));
   close(ends[0]);
