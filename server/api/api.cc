@@ -69,7 +69,8 @@ absl::StatusOr<std::shared_ptr<const Grant>> Api::Admit(Scope scope, const Calle
 
 absl::StatusOr<Call> Api::Authorize(const Method& method, const Caller& caller,
                                     std::shared_ptr<Message> request) const {
-  Call call{.message = request, .recall = [request] { return request; }};
+  Call call{.message = std::move(request)};
+  call.recall = [message = call.message] { return message; };
   ASSIGN_OR_RETURN(call.grant, Admit(method.scope, caller));
   if (method.tenancy == Tenancy::kAll && !call.grant->Covers("*")) {
     return absl::PermissionDeniedError("this needs a token for all tenants");

@@ -68,10 +68,11 @@ def test_order_and_threads_change_no_group(tmp_path: Path, profile: str) -> None
     assert groups(3) == expected
 
 
-@pytest.mark.parametrize("mode", ["lines", "records", "chunk"])
+@pytest.mark.parametrize("mode", ["lines", "records", "chunk", "otlp", "otlp-http", "http"])
 def test_many_streams_give_what_the_file_gives(tmp_path: Path, server: Server, mode: str) -> None:
     log, _ = generate(tmp_path, 3000, "--content=short")
     flags = ["--records=3000", "--content=short", "--batch=70", "--streams=8", "--fresh"]
-    load = [str(BIN / "errsift-load"), f"--server={server.address}", f"--mode={mode}", *flags]
+    address = server.http_address if "http" in mode else server.address
+    load = [str(BIN / "errsift-load"), f"--server={address}", f"--mode={mode}", *flags]
     subprocess.run(load, check=True, timeout=120)
     assert counts(server.client.call("ClusterWindow")) == counts(cli_json("cluster", log))
