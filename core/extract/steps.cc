@@ -54,11 +54,7 @@ std::vector<std::string_view> SortedWords(std::string_view text) {
 }  // namespace
 
 ExtractionSteps::ExtractionSteps(const Rules& rules, Watcher watcher)
-    : rules_(rules),
-      watcher_(std::move(watcher)),
-      plain_(rules.profile() == Profile::kDefault && rules.rewriter() == nullptr &&
-             !rules.has_splits() && !rules.has_secret_patterns()),
-      masker_(watcher_ ? &fired_ : nullptr) {}
+    : rules_(rules), watcher_(std::move(watcher)), masker_(watcher_ ? &fired_ : nullptr) {}
 
 void ExtractionSteps::Watch(std::string_view step, std::string_view rule,
                             std::string_view text) const {
@@ -77,26 +73,19 @@ std::string_view ExtractionSteps::WithoutSecrets(std::string_view message) {
   return Padded(redacted_);
 }
 
-MessageShape ExtractionSteps::PrepareAndShape(std::string_view message) {
-  if (rules_.has_secret_patterns()) message = WithoutSecrets(message);
-  if (rules_.has_splits()) tags_ = rules_.SplitTags(message);
-  if (const Rewriter* rewriter = rules_.rewriter()) {
-    if (watcher_) {
-      for (const RewriteStep& step : rewriter->Explain(message))
-        Watch("replace", step.rule, step.text);
+std::string_view ExtractionSteps::Rewrite(std::string_view message) {
+  if (watcher_) {
+    for (const RewriteStep& step : rewriter_->Explain(message)) {
+      Watch("replace", step.rule, step.text);
     }
-    message = rewriter->Apply(message, rewritten_);
   }
-  payload_code_ = {};
-  if (rules_.profile() == Profile::kPaper) {
-    source_ = message;
+  return rewriter_->Apply(message, rewritten_);
+}
+
+MessageShape ExtractionSteps::ReduceAndShape(std::string_view message) {
+  if (paper_) {
     const std::string_view shape = PaperShape(message, reduced_);
     return {shape, StableHash(shape)};
-  }
-  if (!plain_) {
-    source_ = message;
-    const MessageShape shape = scanner_.ScanPlain(message);
-    if (shape.text.data() != nullptr) return WithFreedOutcomes(shape);
   }
   if (reducer_.Reduce(message, reduced_)) {
     message = Padded(reduced_);

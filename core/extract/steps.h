@@ -30,13 +30,16 @@ class ExtractionSteps {
   // The cheap steps, for every record. kPadding readable bytes must follow the message. The shape
   // stays valid until the next call.
   MessageShape Shape(std::string_view message) {
-    if (plain_) {
-      source_ = message;
-      payload_code_ = {};
+    if (has_secret_patterns_) message = WithoutSecrets(message);
+    if (has_splits_) tags_ = rules_.SplitTags(message);
+    if (rewriter_ != nullptr) message = Rewrite(message);
+    source_ = message;
+    payload_code_ = {};
+    if (!paper_) {
       const MessageShape shape = scanner_.ScanPlain(message);
       if (shape.text.data() != nullptr) return WithFreedOutcomes(shape);
     }
-    return PrepareAndShape(message);
+    return ReduceAndShape(message);
   }
 
   // What the operator's split rules took from the message last shaped.
@@ -56,7 +59,8 @@ class ExtractionSteps {
   }
   MessageShape FreeOutcomesAndShape(MessageShape shape);
   std::string_view WithoutSecrets(std::string_view message);
-  MessageShape PrepareAndShape(std::string_view message);
+  std::string_view Rewrite(std::string_view message);
+  MessageShape ReduceAndShape(std::string_view message);
   std::string_view CodeAt(size_t ordinal) const;
   std::string RedactShape(std::string_view shape) const;
   void MaskLines(std::string_view text);
@@ -64,7 +68,11 @@ class ExtractionSteps {
 
   const Rules& rules_;
   const Watcher watcher_;
-  const bool plain_;  // nothing comes before the scan of a plain message
+  // What every record would ask the rules.
+  const Rewriter* const rewriter_ = rules_.rewriter();
+  const bool has_secret_patterns_ = rules_.has_secret_patterns();
+  const bool has_splits_ = rules_.has_splits();
+  const bool paper_ = rules_.profile() == Profile::kPaper;
 
   ShapeScanner scanner_;
   PayloadReducer reducer_;

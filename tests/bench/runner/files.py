@@ -97,11 +97,15 @@ def variants(bench: Bench) -> Iterator[Row]:
     for content in ("long", "short"):
         source = bench.workload(content)
         plain = bench.cluster(source)
-        ruled = bench.cluster(source, "--config", config)
+        # The difference is smaller than the machine's drift, so the runs take turns.
+        command = [bench.cli, "cluster", source.path, "--levels", "all", "--json"]
+        with_rules = statistics.median(
+            run([*command, "--config", config]).seconds / run(command).seconds for _ in range(9)
+        )
         tenth = bench.cluster(bench.workload(content, 100))
         row = (
             Row(f"{content} lines")
-            .add("time with ten rules, ×", ruled.seconds / plain.seconds, most=1.2)
+            .add("time with ten rules, ×", with_rules, most=1.2)
             .add("time for 10 × the input, ×", plain.seconds / tenth.seconds, most=11)
             .add("memory for it, ×", plain.peak_mib / tenth.peak_mib)
         )
