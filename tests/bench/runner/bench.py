@@ -99,12 +99,15 @@ class Bench:
         peer = self.peer(source)
         return source.size / peer.seconds if peer else None
 
-    def cluster(self, source: Input, *flags: object, simd: str = "") -> Run:
+    def cluster_once(self, source: Input, *flags: object, simd: str = "") -> Run:
         command = [self.cli, "cluster", source.path, "--levels", "all", "--json", *flags]
+        done = run(command, {"ERRSIFT_SIMD": simd} if simd else {})
+        expect_count(done.json()["totalCount"], source.records)
+        return done
+
+    def cluster(self, source: Input, *flags: object, simd: str = "") -> Run:
         source.warm()
-        best = fastest(lambda: run(command, {"ERRSIFT_SIMD": simd} if simd else {}))
-        expect_count(best.json()["totalCount"], source.records)
-        return best
+        return fastest(lambda: self.cluster_once(source, *flags, simd=simd))
 
     @contextmanager
     def data_folder(self) -> Iterator[Path]:

@@ -98,9 +98,9 @@ def variants(bench: Bench) -> Iterator[Row]:
         source = bench.workload(content)
         plain = bench.cluster(source)
         # The difference is smaller than the machine's drift, so the runs take turns.
-        command = [bench.cli, "cluster", source.path, "--levels", "all", "--json"]
+        once = partial(bench.cluster_once, source)
         with_rules = statistics.median(
-            run([*command, "--config", config]).seconds / run(command).seconds for _ in range(9)
+            once("--config", config).seconds / once().seconds for _ in range(9)
         )
         tenth = bench.cluster(bench.workload(content, 100))
         row = (
