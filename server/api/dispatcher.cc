@@ -16,6 +16,17 @@ constexpr int kIngestNiceness = 10;
 // Past this many, tenants whose allowance is full again are forgotten.
 constexpr size_t kRememberedTenants = 4096;
 
+// Its copies share the decoder, which holds the request's bytes.
+auto RecallOf(const std::shared_ptr<Message>& message, Dispatcher::Decoder decode) {
+  return [weak = std::weak_ptr(message),
+          shared = std::make_shared<Dispatcher::Decoder>(
+              std::move(decode))]() -> absl::StatusOr<std::shared_ptr<Message>> {
+    if (std::shared_ptr<Message> alive = weak.lock()) return alive;
+    size_t ignored = 0;
+    return (*shared)(ignored);
+  };
+}
+
 }  // namespace
 
 // Gives a request's bytes back, and reports it, when it finishes.
@@ -104,15 +115,12 @@ absl::Status Dispatcher::Handle(const Method& method, const Caller& caller, size
                                 Decoder decode, const std::shared_ptr<Responder>& responder) {
   ASSIGN_OR_RETURN(std::shared_ptr<Message> request, decode(bytes));
   ASSIGN_OR_RETURN(Call call, api_.Authorize(method, caller, std::move(request)));
-  if (method.scope == Scope::kIngest) RETURN_IF_ERROR(TakeAllowance(call.tenant, bytes));
+  if (method.scope == Scope::kIngest) {
+    RETURN_IF_ERROR(TakeAllowance(call.tenant, bytes));
+    call.recall = RecallOf(call.message, std::move(decode));
+  }
+  decode = nullptr;  // frees the transport's copy of a query
   call.responder = responder;
-  call.recall = [weak = std::weak_ptr(call.message),
-                 shared = std::make_shared<Decoder>(
-                     std::move(decode))]() -> absl::StatusOr<std::shared_ptr<Message>> {
-    if (std::shared_ptr<Message> message = weak.lock()) return message;
-    size_t ignored = 0;
-    return (*shared)(ignored);
-  };
   method.handler(call);
   return absl::OkStatus();
 }
