@@ -77,16 +77,8 @@ class BatchCounter::SharedDelta {
 };
 
 void BatchCounter::Count(BatchJob job) {
-  Delta delta;
-  size_t allowance = 0;
-  {
-    const absl::MutexLock lock(&mutex_);
-    allowance = TakeSampleAllowance(job);
-    if (!open_.empty() && job.bytes < kSharedTextBytes) {
-      delta = std::move(open_.back());
-      open_.pop_back();
-    }
-  }
+  const size_t allowance = TakeSampleAllowance(job);
+  Delta delta = job.bytes < kSharedTextBytes ? TakeOpen() : nullptr;
   if (delta != nullptr && delta->outdated()) Submit(std::exchange(delta, nullptr));
   if (delta == nullptr) {
     job.tenant->part<LogsPart>().FoldIfCrowded(*job.tenant);
@@ -100,11 +92,7 @@ void BatchCounter::Count(BatchJob job) {
 }
 
 void BatchCounter::CountAlone(BatchJob job, bool spell_out) {
-  size_t allowance = 0;
-  {
-    const absl::MutexLock lock(&mutex_);
-    allowance = TakeSampleAllowance(job);
-  }
+  const size_t allowance = TakeSampleAllowance(job);
   const auto delta = std::make_shared<SharedDelta>(job, spell_out);
   delta->Add(std::move(job), allowance);
   Submit(delta);
@@ -149,6 +137,14 @@ void BatchCounter::OnCommitted(SharedDelta& delta, const absl::StatusOr<int>& ou
   while (const Delta due = TakeDue()) Submit(due);
 }
 
+BatchCounter::Delta BatchCounter::TakeOpen() {
+  const absl::MutexLock lock(&mutex_);
+  if (open_.empty()) return nullptr;
+  Delta delta = std::move(open_.back());
+  open_.pop_back();
+  return delta;
+}
+
 BatchCounter::Delta BatchCounter::TakeDue() {
   const absl::MutexLock lock(&mutex_);
   submitting_due_ = !due_.empty();
@@ -159,6 +155,7 @@ BatchCounter::Delta BatchCounter::TakeDue() {
 }
 
 size_t BatchCounter::TakeSampleAllowance(const BatchJob& job) {
+  const absl::MutexLock lock(&mutex_);
   const int64_t passed_ms =
       std::max<int64_t>(0, job.now_ms - std::exchange(allowance_ms_, job.now_ms));
   allowance_ += job.bytes / kLogBytesPerSampleByte + passed_ms * kSampleBytesPerMs;

@@ -46,10 +46,12 @@ class BatchCounter {
   void CountAlone(BatchJob job, bool spell_out);
   void Submit(const Delta& delta);
   void OnCommitted(SharedDelta& delta, const absl::StatusOr<int>& outcome);
+  // Each gives null if there is none.
+  Delta TakeOpen();
   Delta TakeDue();
 
   // How many bytes of optional samples the batch may put in the journal.
-  size_t TakeSampleAllowance(const BatchJob& job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  size_t TakeSampleAllowance(const BatchJob& job);
 
   absl::Mutex mutex_;
   size_t commits_ ABSL_GUARDED_BY(mutex_) = 0;  // under way
